@@ -1,0 +1,136 @@
+"""The command line. Each command imports what it needs, so that `--help` is instant."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from rarestack.core.errors import UserError, exit_on_refusal
+from rarestack.core.progress import show_progress
+
+if TYPE_CHECKING:
+    from rarestack.core.settings import Reading
+    from rarestack.model.model import Model
+
+app = typer.Typer(
+    help="Find rare events in tables.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, and so the user's rows
+)
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="An exported model.zip.")]
+Decimal = Annotated[str | None, Option(help='"." or ",": decides numbers such as 1,200.')]
+DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="Decides dates such as 01/02/2024.")]
+Encoding = Annotated[str | None, Option(help="Of a text file that is not UTF-8, such as cp1252.")]
+Sheet = Annotated[str | None, Option(help="Of a workbook that holds several tables.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    preset: Annotated[str | None, Option(help="ast, ast-paper or stroke.")] = None,
+    data: Annotated[Path | None, Option(help="A table, or a folder of CDC files.")] = None,
+    target: Annotated[str | None, Option(help="The outcome's column.")] = None,
+    positive: Annotated[str | None, Option(help="The value that marks an event.")] = None,
+    above: Annotated[float | None, Option(help="An event is a value above this.")] = None,
+    below: Annotated[float | None, Option(help="An event is a value below this.")] = None,
+    id_column: Annotated[str | None, Option("--id", help="Names each row's subject.")] = None,
+    group: Annotated[str | None, Option(help="Rows that share this stay together.")] = None,
+    time: Annotated[str | None, Option(help="Train on the earliest, test on the latest.")] = None,
+    drop: Annotated[list[str] | None, Option(help="Not a predictor. Repeatable.")] = None,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Start a study, from a preset or from your own table."""
+    from rarestack.study.create import create_study
+
+    if preset in (None, "table") and not (data and target):
+        raise UserError("Pass --data FILE and --target COLUMN, or a --preset.")
+    reading = _given(decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
+    limits = {key: {"default": limit} for key, limit in _given(uln=above, lln=below).items()}
+    choices = {
+        "data": _given(path=data and str(data.resolve())) | reading,
+        "label": _given(column=target, positive=positive) | limits,
+        "cohort": _given(id=id_column, drop=drop),
+        "split": _given(group=group, time=time),
+        "report": _given(title=None if preset else f"Predicting {target}"),
+    }
+    for line in create_study(folder, preset or "table", choices):
+        print(line)
+    print(f"Created {folder}. Look over its params.yaml, then: rarestack run {folder}")
+
+
+@app.command()
+def run(folder: Annotated[Path, Argument(metavar="[DIR]", help="The study.")] = Path()) -> None:
+    """Run the stages that have changed, then summarise."""
+    from rarestack.study.run import run_study, summary
+
+    if code := run_study(folder):
+        raise typer.Exit(code)
+    print("\n" + summary(folder))
+
+
+@app.command()
+def predict(
+    model_file: ModelFile,
+    file: Annotated[Path, Argument(help="A table, or a folder of Parquet files.")],
+    output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv or .parquet file.")],
+    explain: Annotated[bool, Option("--explain", help="Add each row's main reasons.")] = False,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Score new rows."""
+    from rarestack.core.parallel import compute_on
+    from rarestack.model.predict import predict_file
+
+    model, reading = _open(model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
+    with compute_on():
+        tally = predict_file(model, file, output, reading, explain)
+    for notice in tally.notices:
+        typer.echo(f"note: {notice}", err=True)
+    print(f"Scored {tally.rows:,} rows and flagged {tally.flagged:,}: {output}")
+
+
+@app.command()
+def validate(
+    model_file: ModelFile,
+    file: Annotated[Path, Argument(help="A table that includes the outcome.")],
+    output: Annotated[Path, Option("--output", "-o", help="A folder for the report.")],
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Test a model, at its frozen threshold, on another labelled file."""
+    from rarestack.report import validation
+
+    model, reading = _open(model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
+    metrics, findings = validation.validate(model, file, output, reading)
+    lines = [f"{name:18}{value:.4f}" for name, value in metrics.items()]
+    print(*lines, *findings, f"Report: {output / 'report.html'}", sep="\n")
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _open(model_file: Path, **reading: Any) -> tuple["Model", "Reading"]:
+    from rarestack.core.settings import Reading, parse
+    from rarestack.model.archive import load
+
+    model = load(model_file)
+    if model.is_simulated:
+        typer.echo("note: this model was trained on simulated data.", err=True)
+    return model, parse(Reading, model.reading.model_dump() | _given(**reading))
+
+
+def main() -> None:
+    show_progress.set(True)
+    with exit_on_refusal():
+        app()

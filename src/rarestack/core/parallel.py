@@ -1,0 +1,117 @@
+"""Independent tasks, on this machine's cores or on a Dask cluster.
+
+Each task computes on one thread, so no result depends on how many cores there are.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from rarestack.core.errors import UserError
+from rarestack.core.progress import tracked
+
+T = TypeVar("T")
+
+SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
+CONNECT_SECONDS = 10
+
+_inside_task = ContextVar("inside_task", default=False)
+_scheduler: ContextVar[str | None] = ContextVar("scheduler", default=None)
+_threads = ContextVar("threads", default=-1)
+
+
+@contextmanager
+def compute_on(scheduler: str | None = None, threads: int | None = None) -> Iterator[None]:
+    """Say where the enclosed work runs. An address in the environment overrides `scheduler`."""
+    where = _scheduler.set(os.environ.get(SCHEDULER_VARIABLE) or scheduler)
+    many = _threads.set(threads or -1)
+    try:
+        yield
+    finally:
+        _scheduler.reset(where)
+        _threads.reset(many)
+
+
+def run_here(
+    function: Callable[..., T], tasks: list[tuple[Any, ...]], title: str | None = None
+) -> list[T]:
+    """Call `function(*task)` for each task on local threads; the results keep their order."""
+    return list(tracked(_stream_here(function, tasks), _outermost(title), len(tasks)))
+
+
+def run_anywhere(
+    function: Callable[..., T], tasks: list[tuple[Any, ...]], title: str | None = None
+) -> list[T]:
+    """Like `run_here`, but on the Dask cluster when `compute_on` has named one."""
+    return list(tracked(stream_anywhere(function, tasks), _outermost(title), len(tasks)))
+
+
+def stream_anywhere(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:
+    """Like `run_anywhere`, yielding each result in its turn."""
+    address = _scheduler.get()
+    if address is None or _inside_task.get():
+        yield from _stream_here(function, tasks)
+    else:
+        with _cluster(address):
+            yield from _stream(_on_worker, [(function, *task) for task in tasks])
+
+
+def _outermost(title: str | None) -> str | None:
+    return None if _inside_task.get() else title
+
+
+def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:
+    if _inside_task.get():
+        yield from (function(*task) for task in tasks)
+    else:
+        threads = _threads.get() if len(tasks) > 1 else 1
+        with threadpool_limits(1, "blas"), parallel_config("threading", n_jobs=threads):
+            yield from _stream(function, tasks)
+
+
+def _stream(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:
+    calls = (delayed(_as_task)(function, *task) for task in tasks)
+    return Parallel(return_as="generator", batch_size=1)(calls)
+
+
+def _as_task(function: Callable[..., T], *arguments: Any) -> T:
+    token = _inside_task.set(True)
+    try:
+        return function(*arguments)
+    finally:
+        _inside_task.reset(token)
+
+
+def _on_worker(function: Callable[..., T], *arguments: Any) -> T:
+    threadpool_limits(1, "blas")  # never restored: the worker's other threads rely on it too
+    return function(*arguments)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UserError(
+            f"The Dask scheduler {address} is set, but Dask is not installed. "
+            "Install rarestack with its `dask` extra, or remove the address."
+        ) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"No Dask scheduler answers at {address}. Start it, or clear {SCHEDULER_VARIABLE} "
+            "and compute.scheduler to run on this machine."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise UserError(f"The Dask scheduler at {address} has no workers. Start one.") from None
+        with parallel_config("dask", n_jobs=-1):
+            yield

@@ -1,0 +1,50 @@
+"""Reading params.yaml, and the defaults that the package carries."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from rarestack.core.errors import UserError
+
+# These hold the user's own names, so a default must never be mixed into them.
+_WHOLE_VALUES = frozenset(
+    {"eligible", "ranges", "missing_codes", "levels", "names", "uln", "lln", "weights"}
+)
+
+
+def template_folder() -> Path:
+    """Where the root study's dvc.yaml, params.yaml and stages are: in the wheel or a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_template" if (package / "_template").is_dir() else package.parents[1]
+
+
+def read_yaml(path: Path, keep_comments: bool = False) -> Any:
+    """Parse as YAML 1.2, the dialect that `dvc exp run -S` writes."""
+    try:
+        content = YAML(typ="rt" if keep_comments else "safe").load(path.read_text("utf-8-sig"))
+    except (YAMLError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise UserError(f"{path} should hold `key: value` settings, but holds {content!r}.")
+    return content
+
+
+@cache
+def default_params() -> dict[str, Any]:
+    return read_yaml(template_folder() / "params.yaml")
+
+
+def is_section(key: str, value: Any) -> bool:
+    """Whether `value` is a group of settings, as opposed to one setting that is a mapping."""
+    return isinstance(value, dict) and key not in _WHOLE_VALUES
+
+
+def overlaid(base: dict[str, Any], overlay: dict[str, Any]) -> dict[str, Any]:
+    """`base` with the settings of `overlay` in place of its own."""
+    merged = dict(base)
+    for key, value in overlay.items():
+        nested = is_section(key, value) and isinstance(base.get(key), dict)
+        merged[key] = overlaid(base[key], value) if nested else value
+    return merged

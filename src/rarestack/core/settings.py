@@ -1,0 +1,289 @@
+"""params.yaml as frozen, typed objects. The defaults and their comments live in that file."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from rarestack.core.errors import UserError, suggestion
+
+FORMAT_VERSION = 1
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a bare 1 or true as a number or a boolean; as a level's name it is text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(int(value) if float(value).is_integer() else value)
+    return value
+
+
+def _as_limits(value: Any) -> Any:
+    return {"default": value} if isinstance(value, int | float) else value
+
+
+def _distinct(names: list[Any]) -> list[Any]:
+    if len(set(names)) < len(names):
+        raise ValueError("list each name once")
+    return names
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Names = Annotated[list[Text], AfterValidator(_distinct)]
+Limits = Annotated[dict[Text, float], BeforeValidator(_as_limits), Field(min_length=1)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Folds = Annotated[int, Field(ge=2)]
+Decimal = Literal[".", ","]
+Resampler = Literal["none", "smote", "smoteenn", "smote_smoteenn", "smote_smoten"]
+MetaFeature = Literal["probability", "logit", "entropy", "mean", "range", "differences"]
+Rule = Literal["weights", "cost", "budget", "recall"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Simulation(Section):
+    rows: PositiveInt
+    seed: Seed
+
+
+class Reading(Section):
+    """How to read a table file, where the file itself cannot say."""
+
+    decimal: Decimal | None = None
+    day_first: bool | None = None
+    encoding: str = "utf-8"
+    sheet: Text | None = None
+
+
+class Data(Reading):
+    source: Literal["simulated", "nhanes", "table"]
+    path: Annotated[str, Field(min_length=1)]
+    bridge_assays: bool
+    routine_panel: bool
+    simulation: Simulation
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**self.model_dump(include=set(Reading.model_fields)))
+
+
+class Bounds(Section):
+    min: float | None = None
+    max: float | None = None
+    above: float | None = None
+    below: float | None = None
+    one_of: list[Text] | None = None
+
+
+class Cohort(Section):
+    id: Text | None = None
+    eligible: dict[Text, Bounds] = {}
+    predictors: Names | None = None
+    drop: Names = []
+    categorical: Names = []
+    indices: Names = []
+    ranges: dict[Text, Bounds] = {}
+    missing_codes: dict[Text, list[Text]] = {}
+    levels: dict[Text, dict[Text, Text]] = {}
+    subgroups: Names = []
+    intended: Names = []
+
+
+class Label(Section):
+    column: Text
+    by: Text | None = None
+    uln: Limits | None = None
+    lln: Limits | None = None
+    positive: Text | None = None
+
+    @property
+    def is_measured(self) -> bool:
+        return self.uln is not None or self.lln is not None
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        if self.is_measured and self.positive is not None:
+            raise ValueError("set `positive` or limits (`uln`, `lln`), not both")
+        if self.by is None and {*(self.uln or {}), *(self.lln or {})} - {"default"}:
+            raise ValueError("limits per level need `by`, the column that holds those levels")
+        if self.by is not None and not self.is_measured:
+            raise ValueError("`by` picks a limit, so it needs `uln` or `lln`")
+        return self
+
+
+class Split(Section):
+    seed: Seed
+    validation: Share
+    test: Share
+    group: Text | None = None
+    time: Text | None = None
+    column: Text | None = None
+
+    @model_validator(mode="after")
+    def _leaves_training_rows(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise ValueError("`validation` and `test` must add up to less than 1")
+        return self
+
+
+class Training(Section):
+    folds: Folds
+    refit: bool
+    graded_labels: bool
+    class_weights: bool
+    most_rows: PositiveInt | None
+
+
+class Preprocess(Section):
+    impute: Literal["none", "median", "mean"]
+    unknown_level: bool
+    correlation_limit: Share | None
+    top_k: PositiveInt | None
+    resampling: Resampler
+    neighbours: PositiveInt
+
+    @property
+    def is_off(self) -> bool:
+        filters = self.correlation_limit or self.top_k or self.unknown_level
+        return self.impute == "none" and self.resampling == "none" and not filters
+
+
+class Stacking(Section):
+    learners: Annotated[Names, Field(min_length=1)]
+    features: Annotated[list[MetaFeature], AfterValidator(_distinct), Field(min_length=1)]
+    meta: str
+
+
+class Calibration(Section):
+    method: Literal["platt", "isotonic", "none"]
+
+
+class Weights(Section):
+    f1_pos: NonNegativeFloat = 0
+    f1_macro: NonNegativeFloat = 0
+    balanced_accuracy: NonNegativeFloat = 0
+
+    @model_validator(mode="after")
+    def _not_all_zero(self) -> Self:
+        if not any(self.model_dump().values()):
+            raise ValueError("at least one weight must be above 0")
+        return self
+
+
+class Threshold(Section):
+    rule: Rule
+    weights: Weights
+    cost_ratio: PositiveFloat
+    alert_budget: Share
+    recall_floor: Share
+    confidence: Share
+
+
+class Evaluation(Section):
+    resamples: Annotated[int, Field(ge=100)]
+
+
+class CrossValidation(Section):
+    folds: Folds
+    resampling: Annotated[list[Resampler], AfterValidator(_distinct)]
+
+
+class Explain(Section):
+    rows: PositiveInt
+    measurement: bool
+
+
+class Cluster(Section):
+    most: Folds
+
+
+class Report(Section):
+    title: Text
+    names: dict[Text, Text]
+
+
+class Compute(Section):
+    scheduler: str | None
+
+
+class Recipe(Section):
+    """Every setting that shapes the fitted stack."""
+
+    seed: Seed
+    training: Training
+    preprocess: Preprocess
+    stack: Stacking
+    learners: dict[str, dict[str, Any]]
+    meta_learners: dict[str, dict[str, Any]]
+    calibration: Calibration
+
+
+class Settings(Recipe):
+    format: int
+    data: Data
+    cohort: Cohort
+    label: Label
+    split: Split
+    threshold: Threshold
+    baselines: Annotated[Names, Field(min_length=1)]
+    evaluation: Evaluation
+    cross_validation: CrossValidation
+    explain: Explain
+    cluster: Cluster
+    report: Report
+    compute: Compute
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, params: dict[str, Any]) -> dict[str, Any]:
+        if params.get("format", FORMAT_VERSION) != FORMAT_VERSION:
+            raise ValueError(
+                f"its format is {params['format']!r}, and this rarestack reads format "
+                f"{FORMAT_VERSION}; upgrade rarestack"
+            )
+        return params
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def parse(kind: type[S], params: Any, under: str = "") -> S:
+    """Validate settings, or refuse with each faulty key. `under` is their place in the file."""
+    try:
+        return kind.model_validate(params)
+    except ValidationError as error:
+        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        lines = [_describe(dict(fault), kind, under) for fault in faults]
+        raise UserError("Invalid settings in params.yaml:\n  " + "\n  ".join(lines)) from None
+
+
+def _describe(fault: dict[str, Any], kind: type[BaseModel], under: str) -> str:
+    key = ".".join(str(part) for part in (under, *fault["loc"]) if part != "")
+    if fault["type"] == "extra_forbidden":
+        return f"{key} is not a setting. {suggestion(key.split('.')[-1], _keys(kind, fault))}"
+    if fault["type"] == "missing":
+        return f"{key} is missing."
+    problem = fault["msg"].removeprefix("Value error, ")
+    return f"{key} is {fault['input']!r}: {problem}." if key else f"{problem}."
+
+
+def _keys(kind: Any, fault: dict[str, Any]) -> list[str]:
+    """The settings that may stand where the unknown key does."""
+    for part in fault["loc"][:-1]:
+        is_model = hasattr(kind, "model_fields")
+        kind = kind.model_fields[part].annotation if is_model else kind.__args__[-1]
+    return list(kind.model_fields)

@@ -1,0 +1,1 @@
+"""Confusion counts and the rules that choose a threshold."""

@@ -1,0 +1,69 @@
+"""The rules that choose a threshold from scored, labelled rows."""
+
+import math
+
+import numpy as np
+
+from rarestack.core.errors import UserError
+from rarestack.core.settings import Threshold, Weights
+from rarestack.core.stored import Array
+from rarestack.decision.confusion import Confusion, sweep
+
+
+class Unattainable(UserError):
+    """No threshold can keep the rule's promise on these rows."""
+
+
+def choose_threshold(
+    event: Array, risk: Array, settings: Threshold, weight: Array | None = None
+) -> float:
+    """Of equally good thresholds, the highest."""
+    if settings.rule == "recall":
+        return recall_floor(risk[event == 1], settings.recall_floor, settings.confidence)
+    thresholds, counts = sweep(event, risk, weight)
+    flag_none = float(np.nextafter(thresholds[0], np.inf))
+    if settings.rule == "budget":
+        affordable = thresholds[counts.flagged <= settings.alert_budget]
+        return float(affordable[-1]) if len(affordable) else flag_none
+    if settings.rule == "cost":
+        saving = settings.cost_ratio * counts.tp - counts.fp
+        return float(thresholds[saving.argmax()]) if saving.max() > 0 else flag_none
+    return float(thresholds[objective(counts, settings.weights).argmax()])
+
+
+def objective(counts: Confusion, weights: Weights) -> Array:
+    shares = weights.model_dump()
+    return sum(share * getattr(counts, name) for name, share in shares.items()) / sum(shares.values())
+
+
+def recall_floor(event_risks: Array, floor: float, confidence: float) -> float:
+    """The highest threshold whose recall on new rows is at least `floor` with `confidence`.
+
+    The k-th lowest of n event scores misses more than 1 - floor of future events only if fewer
+    than k of the n fell in that lowest share, which is a binomial tail. The guarantee needs
+    events that are independent, and drawn like the future ones; groups or drift void it.
+    """
+    from scipy.special import bdtrc
+
+    count = len(event_risks)
+    safe = int((bdtrc(np.arange(count), count, 1 - floor) >= confidence).sum())
+    if safe == 0:
+        needed = math.ceil(math.log(1 - confidence) / math.log(floor))
+        raise Unattainable(
+            f"A recall of {floor:.0%} with {confidence:.0%} confidence is unattainable with "
+            f"{count:,} validation events; it takes {needed:,}. Lower threshold.recall_floor or "
+            "threshold.confidence, or raise split.validation."
+        )
+    return float(np.sort(event_risks)[safe - 1])
+
+
+def describe_rule(settings: Threshold) -> str:
+    names = {"f1_pos": "F1", "f1_macro": "macro-F1", "balanced_accuracy": "balanced accuracy"}
+    terms = [f"{w:g} × {names[name]}" for name, w in settings.weights.model_dump().items() if w]
+    return {
+        "weights": "maximise " + " + ".join(terms),
+        "cost": f"minimise cost, a missed event counting as {settings.cost_ratio:g} false alarms",
+        "budget": f"flag at most {100 * settings.alert_budget:g}% of rows",
+        "recall": f"find at least {100 * settings.recall_floor:g}% of events, with "
+        f"{100 * settings.confidence:g}% confidence",
+    }[settings.rule]

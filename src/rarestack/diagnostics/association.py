@@ -1,0 +1,75 @@
+"""How strongly each predictor goes with the outcome, by four measures."""
+
+import numpy as np
+import pandas as pd
+
+from rarestack.core.stored import Array
+
+MOST_ROWS = 50_000
+DISTANCE_ROWS = 2000
+MOST_DISTANCE_COLUMNS = 60
+BINS = 16
+
+
+def sample_rows(count: int, most: int, seed: int) -> Array:
+    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
+def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.DataFrame:
+    """Each on the rows where the predictor is known; categories have mutual information only."""
+    rows = sample_rows(len(predictors), MOST_ROWS, seed)
+    predictors, outcome = predictors.iloc[rows], outcome.iloc[rows].astype(float)
+    table = []
+    for name, column in predictors.items():
+        x, y = column.dropna(), outcome[column.notna()]
+        entry = {"column": name, "mutual_information": normalised_information(_bins(x), _bins(y))}
+        if column.dtype.kind == "f" and x.nunique() > 1 and y.nunique() > 1:
+            entry |= {"pearson": x.corr(y), "spearman": x.rank().corr(y.rank())}
+        table.append(entry)
+    columns = ["column", "pearson", "spearman", "mutual_information", "distance_correlation"]
+    ranked = pd.DataFrame(table).reindex(columns=columns)
+    ranked = ranked.sort_values("mutual_information", ascending=False, kind="stable", ignore_index=True)
+    for place, name in ranked.dropna(subset="pearson")["column"].head(MOST_DISTANCE_COLUMNS).items():
+        known = np.flatnonzero(predictors[name].notna())
+        chosen = known[sample_rows(len(known), DISTANCE_ROWS, seed)]
+        pair = predictors[name].to_numpy()[chosen], outcome.to_numpy()[chosen]
+        ranked.loc[place, "distance_correlation"] = distance_correlation(*pair)
+    return ranked
+
+
+def normalised_information(first: Array, second: Array) -> float:
+    """Mutual information of two arrays of codes, over the mean of their entropies."""
+    joint = first * (second.max(initial=0) + 1) + second
+    own, other, together = (_entropy(codes) for codes in (first, second, joint))
+    return max(2 * (own + other - together) / (own + other), 0.0) if own and other else 0.0
+
+
+def distance_correlation(x: Array, y: Array) -> float:
+    """Székely's statistic. Quadratic in the rows, hence the sample; dcor takes longer to import."""
+    a, b = (np.abs(v[:, None] - v) for v in (_standardised(x), _standardised(y)))
+    row_a, row_b = a.mean(axis=1, dtype=float), b.mean(axis=1, dtype=float)
+
+    def covariance(p: Array, row_p: Array, q: Array, row_q: Array) -> float:
+        products = np.einsum("ij,ij->i", p, q).sum(dtype=float) / p.size
+        return float(products - 2 * np.mean(row_p * row_q) + row_p.mean() * row_q.mean())
+
+    scale = np.sqrt(covariance(a, row_a, a, row_a) * covariance(b, row_b, b, row_b))
+    return float(np.sqrt(max(covariance(a, row_a, b, row_b), 0) / scale)) if scale else 0.0
+
+
+def _standardised(values: Array) -> Array:
+    return ((values - values.mean()) / (values.std() or 1)).astype(np.float32)
+
+
+def _entropy(codes: Array) -> float:
+    shares = np.unique(codes, return_counts=True)[1] / len(codes)
+    return float(-(shares * np.log(shares)).sum())
+
+
+def _bins(values: pd.Series) -> Array:
+    if values.dtype.kind == "f" and values.nunique() > BINS:
+        return np.searchsorted(np.quantile(values, np.arange(1, BINS) / BINS), values.to_numpy())
+    codes, levels = pd.factorize(values, sort=True)
+    # Rare levels share a bin; alone, each would seem to determine its rows' outcomes.
+    common = np.argsort(-np.bincount(codes, minlength=len(levels)), kind="stable")[:BINS]
+    return np.where(np.isin(codes, common), codes, len(levels))

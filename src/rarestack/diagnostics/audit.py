@@ -1,0 +1,141 @@
+"""Checks before training for the usual ways in which a study fools its author."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rarestack.core.errors import UserError, listed
+from rarestack.core.parallel import run_here
+from rarestack.core.stored import Array
+from rarestack.decision.confusion import sweep
+from rarestack.ensemble.training_set import TrainingSet
+
+NEAR_PERFECT = 0.99
+ENOUGH_EVENTS = 100
+BINS = 64
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    message: str
+
+
+def audit(
+    data: TrainingSet, partitions: dict[str, pd.DataFrame], intended: list[str]
+) -> list[Finding]:
+    """Findings from the training outcomes and all predictors. A near-perfect predictor refuses."""
+    return [
+        *_near_perfect(data, intended),
+        *_few_events(data, len(partitions["test"])),
+        *_repeated_rows(partitions),
+        *_telling_gaps(data),
+        *_duplicate_columns(partitions["train"]),
+    ]
+
+
+def single_column_auc(data: TrainingSet, column: int) -> float:
+    """Out-of-fold ROC-AUC of one column: the better of its raw order and its binned event rate."""
+    rows, values = data.rows, data.rows.X[:, column]
+    gaps = np.isnan(values)
+    if rows.sizes[column]:
+        bins, views = values.astype(int), []
+    elif gaps.all():
+        return 0.5
+    else:
+        # The events' own quantiles add edges where a rare class is concentrated.
+        sources = [values[~gaps], values[~gaps & (rows.event == 1)]]
+        shares = np.linspace(0, 1, BINS // 2)
+        edges = np.unique(np.concatenate([np.quantile(s, shares) for s in sources if len(s)]))
+        bins = np.where(gaps, len(edges) + 1, np.searchsorted(edges, values, "right"))
+        filled = np.where(gaps, np.median(values[~gaps]), values)
+        views = [filled]
+    rate, prior = np.full(len(rows), np.nan), np.average(rows.event, weights=rows.weight)
+    for fold in data.folds:
+        events, counts = (
+            np.bincount(bins[fold.fit], amount[fold.fit], bins.max() + 1)
+            for amount in (rows.weight * rows.event, rows.weight)
+        )
+        rate[fold.held] = ((events + prior) / (counts + 1))[bins[fold.held]]
+    scored = ~np.isnan(rate)
+    raw = [0.5 + abs(_auc(rows.event, view) - 0.5) for view in views]
+    return max([_auc(rows.event[scored], rate[scored]), *raw])
+
+
+def _auc(event: Array, score: Array) -> float:
+    counts = sweep(event, score)[1]
+    return float(np.trapezoid(np.append(0, counts.recall), np.append(0, 1 - counts.specificity)))
+
+
+def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
+    aucs = run_here(single_column_auc, [(data, place) for place in range(len(data.columns.names))])
+    strong = {n: auc for n, auc in zip(data.columns.names, aucs, strict=True) if auc >= NEAR_PERFECT}
+    allowed = {name.casefold() for name in intended}
+    if suspect := [name for name in strong if name.casefold() not in allowed]:
+        raise UserError(
+            f"{listed(suspect)} alone predicts the outcome almost perfectly (out-of-fold ROC-AUC "
+            f"{max(map(strong.__getitem__, suspect)):.3f}), so it may have been recorded after it. "
+            "Add it to cohort.drop, or to cohort.intended if it is known at prediction time."
+        )
+    return [
+        Finding("near-perfect", f"{name} alone reaches ROC-AUC {auc:.3f}; it is listed as intended.")
+        for name, auc in strong.items()
+    ]
+
+
+def _few_events(data: TrainingSet, test_rows: int) -> list[Finding]:
+    expected = round(test_rows * np.average(data.rows.event, weights=data.rows.weight))
+    if expected >= ENOUGH_EVENTS:
+        return []
+    message = (
+        f"The test rows hold only about {expected} events; firm conclusions take {ENOUGH_EVENTS}. "
+        "Report the intervals, and the cross-validation (cross_validation.resampling: [none])."
+    )
+    return [Finding("few events", message)]
+
+
+def _repeated_rows(partitions: dict[str, pd.DataFrame]) -> list[Finding]:
+    hashes = {name: pd.util.hash_pandas_object(f, index=False) for name, f in partitions.items()}
+    repeats = {name: int(hashes[name].isin(hashes["train"]).sum()) for name in ("validation", "test")}
+    if not any(repeats.values()):
+        return []
+    message = (
+        f"{repeats['validation']:,} validation and {repeats['test']:,} test rows have the same "
+        "predictors as a training row. If they are the same cases, set cohort.id or split.group."
+    )
+    return [Finding("repeated rows", message)]
+
+
+def _telling_gaps(data: TrainingSet) -> list[Finding]:
+    """Columns whose gaps at least double or halve the event rate, far beyond chance."""
+    rows, found = data.rows, []
+    for name, values, size in zip(data.columns.names, rows.X.T, rows.sizes, strict=True):
+        gaps = values == size - 2 if size else np.isnan(values)
+        if not 0 < gaps.sum() < len(gaps):
+            continue
+        missing, known = (np.average(rows.event[s], weights=rows.weight[s]) for s in (gaps, ~gaps))
+        z = abs(np.corrcoef(gaps, rows.event)[0, 1]) * np.sqrt(len(gaps))
+        if z > 4 and max(missing, known) >= 2 * min(missing, known):
+            found.append((z, f"{name} ({missing:.1%} when missing, {known:.1%} when not)"))
+    if not found:
+        return []
+    shown = "; ".join(text for _, text in sorted(found, reverse=True)[:5])
+    more = f", and {len(found) - 5} more" if len(found) > 5 else ""
+    message = (
+        f"The event rate depends on whether a value is missing: {shown}{more}. The model may use "
+        "that, so check that new rows will be missing for the same reasons."
+    )
+    return [Finding("missingness", message)]
+
+
+def _duplicate_columns(train: pd.DataFrame) -> list[Finding]:
+    twins = defaultdict(list)
+    for name, column in train.items():
+        twins[hash(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())].append(name)
+    return [
+        Finding("duplicate columns", f"{' and '.join(names)} are identical, so they share credit.")
+        for names in twins.values()
+        if len(names) > 1
+    ]

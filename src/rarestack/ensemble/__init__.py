@@ -1,0 +1,1 @@
+"""Out-of-fold fits, meta-learners, calibration and the fitted stack."""

@@ -1,0 +1,35 @@
+"""Variants of the stack's head, fitted on saved out-of-fold scores. No learner is retrained."""
+
+from typing import Any
+
+import pandas as pd
+
+from rarestack.core.settings import Calibration, Stacking
+from rarestack.core.stored import Array
+from rarestack.ensemble.head import fit_head
+from rarestack.learners.shared.logistic import sigmoid
+
+
+def ablated_risks(
+    out_of_fold: pd.DataFrame,
+    folds: pd.DataFrame,
+    validation: pd.DataFrame,
+    stack: Stacking,
+    meta_learners: dict[str, dict[str, Any]],
+    calibration: Calibration,
+    seed: int,
+) -> dict[str, Array]:
+    """Validation probabilities of each variant. Both score frames have a column per learner."""
+    variants = {
+        "Probabilities only": (stack.model_copy(update={"features": ["probability"]}), calibration),
+        "No calibration": (stack, Calibration(method="none")),
+    }
+    for name in stack.learners if len(stack.learners) > 1 else []:
+        rest = [other for other in stack.learners if other != name]
+        variants[f"Without {name}"] = (stack.model_copy(update={"learners": rest}), calibration)
+    risks = {}
+    for title, (stacking, method) in variants.items():
+        scores = out_of_fold[stacking.learners].to_numpy()
+        head, _ = fit_head(scores, folds, stacking, meta_learners, method, seed)
+        risks[title] = sigmoid(head.log_odds(validation[stacking.learners].to_numpy()))
+    return risks

@@ -1,0 +1,96 @@
+"""The models that the stack is compared with: the AST paper's eleven, and plain logistic regression.
+
+Each is its library's own classifier, near its defaults, on median-imputed, one-hot, standardised
+inputs. They write scores only, and never join a stack.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from rarestack.core.errors import UserError, suggestion
+from rarestack.core.stored import Array
+from rarestack.ensemble.member import in_blocks
+from rarestack.ensemble.out_of_fold import balanced
+from rarestack.learners.shared.contract import Rows
+from rarestack.learners.shared.logistic import sigmoid
+from rarestack.learners.shared.standard_inputs import StandardInputs
+
+SVM_ROWS = 8000
+
+
+@dataclass(frozen=True)
+class Baseline:
+    classifier: str
+    options: dict[str, Any]
+    class_weights: bool = False
+
+
+_FOREST = {"n_estimators": 200, "min_samples_leaf": 3}
+_MLP = {"alpha": 1e-3, "max_iter": 15}
+_CATBOOST = {"iterations": 400, "learning_rate": 0.05, "thread_count": 1, "verbose": False}
+BASELINES = {
+    "dummy": Baseline("sklearn.dummy.DummyClassifier", {"strategy": "most_frequent"}),
+    "logistic": Baseline("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
+    "balanced_logistic": Baseline("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}, True),
+    "random_forest": Baseline("sklearn.ensemble.RandomForestClassifier", _FOREST, True),
+    "extra_trees": Baseline("sklearn.ensemble.ExtraTreesClassifier", _FOREST, True),
+    "hist_boosting": Baseline("sklearn.ensemble.HistGradientBoostingClassifier", {}),
+    "xgboost": Baseline(
+        "xgboost.XGBClassifier",
+        {"n_estimators": 300, "learning_rate": 0.05, "max_depth": 4, "n_jobs": 1},
+    ),
+    "lightgbm": Baseline(
+        "lightgbm.LGBMClassifier",
+        {"n_estimators": 200, "learning_rate": 0.03, "n_jobs": 1, "verbose": -1},
+    ),
+    "catboost": Baseline("catboost.CatBoostClassifier", {**_CATBOOST, "allow_writing_files": False}),
+    "svm": Baseline("sklearn.svm.SVC", {"kernel": "rbf"}, True),
+    "mlp": Baseline("sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (64, 32), **_MLP}),
+    "deep_mlp": Baseline(
+        "sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (128, 64, 32), **_MLP}
+    ),
+}
+
+
+def baseline_named(name: str) -> Baseline:
+    if name not in BASELINES:
+        raise UserError(f"`baselines` lists {name!r}, which is unknown. {suggestion(name, BASELINES)}")
+    return BASELINES[name]
+
+
+def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
+    """Fit on the true labels, and return the function from rows to probabilities."""
+    baseline = baseline_named(name)
+    module, _, classifier = baseline.classifier.rpartition(".")
+    model = getattr(import_module(module), classifier)(**baseline.options, random_state=seed)
+    encoder = StandardInputs.fit(rows)
+    fitted, spare = _svm_sample(rows, seed) if name == "svm" else (rows, None)
+    weight = balanced(fitted).weight if baseline.class_weights else fitted.weight
+    with threadpool_limits(1):
+        model.fit(encoder.encode(fitted.X).astype(float), fitted.event, sample_weight=weight)
+
+    def score(X: Array) -> Array:
+        inputs = encoder.encode(X).astype(float)
+        return model.decision_function(inputs) if spare else model.predict_proba(inputs)[:, 1]
+
+    if spare is None:
+        return partial(in_blocks, score)
+    from rarestack.ensemble.calibration import Platt
+
+    platt = Platt.fit(in_blocks(score, spare.X), spare.event, spare.weight)
+    return lambda X: sigmoid(platt.apply(in_blocks(score, X)))
+
+
+def _svm_sample(rows: Rows, seed: int) -> tuple[Rows, Rows]:
+    """A kernel's cost is quadratic, so fit on a sample; a fifth is kept back for Platt scaling."""
+    rng = np.random.default_rng(seed)
+    classes = [rng.permutation(np.flatnonzero(rows.event == label)) for label in (0, 1)]
+    spare = np.concatenate([own[: len(own) // 5 + 1] for own in classes])
+    fitted = np.concatenate([own[len(own) // 5 + 1 :][: SVM_ROWS // 2] for own in classes])
+    return rows.take(fitted), rows.take(spare)

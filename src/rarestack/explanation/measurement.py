@@ -1,0 +1,22 @@
+"""The AST paper's view: SHAP values of an XGBoost regressor of the measurement itself."""
+
+import numpy as np
+
+from rarestack.core.stored import Array
+from rarestack.learners.shared.contract import Attribution, Rows
+from rarestack.learners.shared.tree_inputs import TreeInputs
+from rarestack.learners.shared.trees import with_base_last
+
+ROUNDS = 200
+MOST_ROWS = 100_000
+
+
+def explain_measurement(rows: Rows, measurement: Array, X: Array, seed: int) -> Attribution:
+    """Fit on the training `rows`, and attribute `X` in the measurement's units."""
+    import xgboost
+
+    encoder, inputs = TreeInputs.fit_encode(rows, seed)
+    params = {"eta": 0.05, "max_depth": 4, "min_child_weight": 20, "seed": seed, "nthread": 1}
+    booster = xgboost.train(params, xgboost.DMatrix(inputs, measurement, nthread=1), ROUNDS)
+    values = booster.predict(xgboost.DMatrix(encoder.encode(X), nthread=1), pred_contribs=True)
+    return encoder.fold_back(with_base_last(np.asarray(values)), X.shape[1])

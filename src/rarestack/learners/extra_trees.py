@@ -1,0 +1,7 @@
+"""Extremely randomised trees."""
+
+from rarestack.learners.shared.forest import Forest
+
+
+class ExtraTrees(Forest):
+    regressor = "ExtraTreesRegressor"

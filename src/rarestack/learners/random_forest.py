@@ -1,0 +1,7 @@
+"""Breiman's random forest."""
+
+from rarestack.learners.shared.forest import Forest
+
+
+class RandomForest(Forest):
+    regressor = "RandomForestRegressor"

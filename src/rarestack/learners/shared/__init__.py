@@ -1,0 +1,1 @@
+"""What the learners have in common: the contract, encoders and numerics."""

@@ -1,0 +1,1 @@
+"""Cleaning, stack and threshold as one object: score, save, load."""

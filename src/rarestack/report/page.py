@@ -1,0 +1,47 @@
+"""The report: one HTML file that needs no network."""
+
+import base64
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rarestack.report.display import readable
+from rarestack.report.prose import answers
+from rarestack.report.style import SIMULATED, Look, Tables
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    outcome: str
+    # The rows that the headline describes: "test" in a study, "new" under `rarestack validate`.
+    partition: str
+    findings: list[str]
+    notes: list[str]
+    methods: list[str]
+
+
+def render(page: Page, tables: Tables, figure_folders: list[Path], look: Look) -> str:
+    """A section appears when its tables or figures exist."""
+    figures = {
+        path.stem: base64.b64encode(path.read_bytes()).decode()
+        for folder in figure_folders
+        for path in folder.glob("*.svg")
+    }
+    templates = Environment(
+        loader=PackageLoader("rarestack.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("report.html").render(
+        page=page,
+        answers=answers(tables, page.partition),
+        tables=readable(tables, look),
+        figures=figures,
+        simulated=SIMULATED if look.is_simulated else None,
+        version=version("rarestack"),
+    )

@@ -1,0 +1,1 @@
+"""Where rows come from: table files, NHANES and the simulated cohort."""

@@ -1,0 +1,115 @@
+"""CSV and TSV files."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+
+from rarestack.core.errors import UserError
+from rarestack.core.limits import check_table_size
+from rarestack.core.settings import Reading
+from rarestack.sources.header import filled, header_row
+
+SEPARATORS = "\t;|,"
+SAMPLE_LINES = 200
+PIECE_CHARACTERS = 1 << 24
+
+
+def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
+    encoding = "utf-8-sig" if reading.encoding.lower() in ("utf-8", "utf8") else reading.encoding
+    try:
+        with path.open(encoding=encoding) as file:
+            yield from _pieces(file, path)
+    except (UnicodeError, LookupError) as error:
+        raise UserError(
+            f"{path} cannot be read as {reading.encoding} text ({error}). Save it as UTF-8, or "
+            "name its encoding with data.encoding or --encoding, such as cp1252 or utf-16."
+        ) from None
+    except csv.Error as error:
+        raise UserError(f"{path} is not valid CSV ({error}). Look for an unclosed quote.") from None
+
+
+def _pieces(file: TextIO, path: Path) -> Iterator[pd.DataFrame]:
+    sample = list(islice(file, SAMPLE_LINES))
+    # Excel's `sep=;` hint counts as a title row.
+    separator = max(SEPARATORS, key=lambda separator: _regularity(sample, separator))
+    rows = list(csv.reader(sample, delimiter=separator))
+    if not any(map(filled, rows)):
+        raise UserError(f"{path} is empty.")
+    file.seek(0)
+    reader = csv.reader(iter(file.readline, ""), delimiter=separator, skipinitialspace=True)
+    *_, header = islice(reader, header_row(rows) + 1)
+    check_table_size(str(path), 0, len(header))
+    lines_before = reader.line_num
+    while text := file.read(PIECE_CHARACTERS):
+        text += file.readline()
+        # An odd number of quotes may mean that a cell runs on past this line.
+        if text.count('"') % 2:
+            for line in islice(iter(file.readline, ""), SAMPLE_LINES * 50):
+                text += line
+                if line.count('"') % 2:
+                    break
+        frame = _parse(text, separator, len(header), path, lines_before).set_axis(header, axis=1)
+        frame.attrs["separator"] = separator
+        lines_before += text.count("\n")
+        yield frame
+
+
+def _regularity(lines: list[str], separator: str) -> int:
+    """How many lines this separator cuts into one and the same number of cells."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if len(row) > 1)
+    return max(widths.values(), default=0)
+
+
+def _parse(text: str, separator: str, width: int, path: Path, lines_before: int) -> pd.DataFrame:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    names = [str(place) for place in range(width)]
+
+    def skip_if_blank(row: Any) -> str:
+        return "error" if row.text.strip(f" {separator}") else "skip"
+
+    if '"' in text:  # pyarrow lets an unclosed quote swallow rows, and keeps a padded one as text
+        frame = _parse_strictly(text, separator, names, path, lines_before)
+    else:
+        try:
+            frame = pyarrow.csv.read_csv(
+                pa.BufferReader(text.encode()),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 30, use_threads=False),
+                pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=skip_if_blank),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            ).to_pandas()
+        except pa.ArrowInvalid:
+            frame = _parse_strictly(text, separator, names, path, lines_before)
+    blank = frame.index
+    for name in names:
+        blank = blank[frame[name].loc[blank].str.strip() == ""] if len(blank) else blank
+    return frame.drop(index=blank) if len(blank) else frame
+
+
+def _parse_strictly(
+    text: str, separator: str, names: list[str], path: Path, lines_before: int
+) -> pd.DataFrame:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], lines_before + 1
+    try:
+        for row in reader:
+            if len(row) == len(names):
+                rows.append(row)
+            elif filled(row):
+                raise UserError(
+                    f"Line {line:,} of {path} has {len(row)} cells, but the header has "
+                    f"{len(names)}. Correct or delete that line."
+                )
+            line = lines_before + reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(
+            f"Line {line:,} of {path} has a misplaced or unclosed quote ({error}). Correct it."
+        ) from None
+    return pd.DataFrame(rows, columns=names, dtype="str")

@@ -1,0 +1,47 @@
+"""An NHANES-like cohort of any size, drawn from the aggregate figures in simulated.json.
+
+A Gaussian copula joins each sex's marginals. Values go missing in blocks, by survey cycle and by
+the fasting subsample, as they do in the survey. No row is a real person's.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rarestack.sources.nhanes import variables
+
+PROFILE = Path(__file__).with_suffix(".json")
+
+
+def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
+    from scipy.special import ndtri
+
+    profile = json.loads(PROFILE.read_text())
+    rng = np.random.default_rng(seed)
+    is_male = rng.random(rows) < profile["male_share"]
+    cycle = rng.choice(len(profile["cycles"]), rows, p=_shares(profile["cycle_sizes"]))
+    draws = {block: rng.random(rows) for block in ("fasting", "other")}
+    # The panel's columns come last, so leaving them out changes none of the others.
+    names = [name for name in profile["columns"] if name in variables(routine_panel)]
+    mixing = np.linalg.cholesky(np.array(profile["correlation"]))[: len(names), : len(names)]
+    seeds = rng.spawn(len(names))
+    scores = mixing @ np.array([own.standard_normal(rows) for own in seeds])
+    grid = ndtri(profile["quantile_levels"])
+    table = {"SEQN": np.arange(1.0, rows + 1), "RIAGENDR": np.where(is_male, 1.0, 2.0)}
+    for name, score, own in zip(names, scores, seeds, strict=True):
+        column = profile["columns"][name]
+        values = np.empty(rows)
+        for sex, members in (("male", is_male), ("female", ~is_male)):
+            values[members] = np.interp(score[members], grid, column[sex])
+        draw = draws[column["block"]] if column["block"] else own.random(rows)
+        measured = draw < np.array(column["measured"])[cycle]
+        table[name] = np.where(measured, values.round(column["decimals"]), np.nan)
+    table["LBXFER"] = table["LBDFERSI"]
+    table["cycle"] = np.array(profile["cycles"], float)[cycle]
+    return pd.DataFrame(table)[["SEQN", *variables(routine_panel), "cycle"]]
+
+
+def _shares(sizes: list[int]) -> np.ndarray:
+    return np.array(sizes) / sum(sizes)

@@ -1,0 +1,1 @@
+"""A study folder: create it, keep it current, run it."""

@@ -1,0 +1,55 @@
+"""`rarestack init`: a new study folder, with Git, DVC and a first commit."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from rarestack.core.errors import UserError
+from rarestack.core.files import write_text
+from rarestack.core.params import default_params, overlaid
+from rarestack.core.settings import Settings, parse
+from rarestack.study import template
+from rarestack.study.commands import DVC, quietly
+from rarestack.study.presets import preset_overlay
+
+
+def create_study(folder: Path, preset: str, choices: dict[str, Any]) -> list[str]:
+    """`choices` are laid over the preset. Returns what was inferred, in words."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder} already exists and is not empty. Name a new or empty folder.")
+    overlay, said = overlaid(preset_overlay(preset), choices), list[str]()
+    settings = parse(Settings, overlaid(default_params(), overlay))
+    if settings.data.source == "table":
+        from rarestack.study.infer import infer_settings
+
+        if "path" not in choices.get("data", {}):
+            raise UserError(f"The {preset} preset needs a table: pass --data FILE.")
+        inferred, said = infer_settings(settings)
+        overlay = overlaid(overlay, inferred)
+    elif Path(settings.data.path).is_file():
+        raise UserError(f"The {preset} preset needs a folder of CDC files, but {settings.data.path} is a file.")
+    existed = folder.exists()
+    try:
+        _write_study(folder, overlay)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)  # it was empty, so all of it is ours
+        if existed:
+            folder.mkdir(exist_ok=True)
+        raise
+    return said
+
+
+def _write_study(folder: Path, overlay: dict[str, Any]) -> None:
+    write_text(folder / "params.yaml", template.params_text(overlay))
+    write_text(folder / "dvc.yaml", template.pipeline_text())
+    write_text(folder / "requirements.txt", template.requirements_text())
+    write_text(folder / ".gitignore", template.GITIGNORE)
+    quietly(folder, "git", "init", "--initial-branch=main")
+    # `dvc exp run` commits too, so a missing identity is filled in for this repository.
+    for key, stand_in in (("user.name", "rarestack"), ("user.email", "rarestack@localhost")):
+        if not quietly(folder, "git", "config", key, check=False):
+            quietly(folder, "git", "config", key, stand_in)
+    quietly(folder, *DVC, "init")
+    write_text(folder / ".dvc/config", "[core]\n    analytics = false\n    check_update = false\n")
+    quietly(folder, "git", "add", "--all")
+    quietly(folder, "git", "commit", "--message", "Start the study")

@@ -1,0 +1,60 @@
+"""What `rarestack init` learns from the user's table, as settings to write into params.yaml."""
+
+from pathlib import Path
+from typing import Any
+
+from rarestack.cohort.build import Built, build_cohort
+from rarestack.cohort.label import event_definition
+from rarestack.cohort.predictors import likely_id
+from rarestack.cohort.split import split_rows
+from rarestack.cohort.values import Cells
+from rarestack.core.settings import Settings
+from rarestack.diagnostics.audit import ENOUGH_EVENTS
+from rarestack.ensemble.training_set import training_set
+from rarestack.sources.table import read_table
+
+MOST_SUBGROUPS = 3
+MOST_SUBGROUP_LEVELS = 6
+LEAST_EVENTS_TO_CROSS_VALIDATE = 40
+
+
+def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
+    """An overlay, and what to tell the user. Refuses now what the first stages would refuse."""
+    table, split = read_table(Path(settings.data.path), settings.data.reading), settings.split
+    cells = Cells(table, settings.data.reading)
+    taken = [settings.label.column, split.group, split.time, split.column]
+    free = table.frame.drop(columns=[cells.spelling(name) for name in taken if name])
+    cohort = settings.cohort.model_copy(update={"id": settings.cohort.id or likely_id(free)})
+    built = build_cohort(cells, cohort, settings.label, split.roles)
+    parts = split_rows(built.outcomes, built.roles, split)
+    train = parts.rows["train"]
+    training_set(built.predictors.iloc[train, :1], parts.outcomes.iloc[train], settings.training, settings.seed)
+    label, events = built.labelling.label, int(built.outcomes["event"].sum())
+    categorical = [column.name for column in built.cleaning.columns if column.is_categorical]
+    overlay: dict[str, Any] = {
+        "cohort": {
+            "id": built.cleaning.id,
+            "predictors": built.cleaning.predictors,
+            "categorical": categorical,
+            "subgroups": cohort.subgroups or _subgroups(built, categorical),
+        },
+        "label": {"column": built.labelling.outcome.name, "positive": label.positive},
+    }
+    said = [
+        f"{len(built.outcomes):,} rows, {events:,} events: {label.column} {event_definition(label)}.",
+        f"{len(built.cleaning.predictors):,} predictors, {len(categorical):,} of them categorical.",
+        *([f"{built.cleaning.id} is the id."] if built.cleaning.id else []),
+        *(f"{name} is not used: it is {why}." for name, why in built.record.unused.items()),
+        *built.record.notes,
+    ]
+    is_small = LEAST_EVENTS_TO_CROSS_VALIDATE <= events < ENOUGH_EVENTS / split.test
+    is_simple = not {"group", "time"} & set(parts.outcomes)
+    if is_small and is_simple and not settings.cross_validation.resampling:
+        overlay["cross_validation"] = {"resampling": ["none"]}
+        said.append("Events are few, so cross-validation is switched on.")
+    return overlay, said
+
+
+def _subgroups(built: Built, categorical: list[str]) -> list[str]:
+    few = [name for name in categorical if built.predictors[name].nunique() <= MOST_SUBGROUP_LEVELS]
+    return few[:MOST_SUBGROUPS]

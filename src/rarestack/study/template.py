@@ -1,0 +1,107 @@
+"""The files that a study takes from the installed package, made from the root study's own."""
+
+import hashlib
+import io
+import re
+import sys
+from importlib import import_module, metadata, util
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from rarestack.core.params import is_section, read_yaml, template_folder
+
+ROOT_COMMAND = "python -m stages"
+STUDY_COMMAND = "rarestack-stage"
+GENERATED = "# Written by rarestack, and renewed by `rarestack run`. Checksum: "
+
+GITIGNORE = """\
+# Rows stay out of Git: as stage outputs, and as any table saved in this folder.
+/data/
+/plots/
+*.csv
+*.tsv
+*.xls*
+*.parquet
+*.xpt
+*.XPT
+*.sas7bdat
+*.dta
+*.sav
+/.venv/
+"""
+
+
+def run_packaged_stage() -> None:
+    """The `rarestack-stage` command: the packaged `stages` folder, under its usual name."""
+    folder = template_folder() / "stages"
+    spec = util.spec_from_file_location("stages", folder / "__init__.py")
+    assert spec is not None
+    sys.modules["stages"] = util.module_from_spec(spec)
+    import_module("stages.runner").main()
+
+
+def pipeline_text() -> str:
+    """dvc.yaml for a study, whose stages depend on requirements.txt in place of the code."""
+    pipeline = read_yaml(template_folder() / "dvc.yaml")
+    del pipeline["vars"]
+    for stage in pipeline["stages"].values():
+        stage = stage.get("do", stage)
+        stage["cmd"] = stage["cmd"].replace(ROOT_COMMAND, STUDY_COMMAND)
+        data = [dep for dep in stage["deps"] if not dep.startswith(("${src}", "stages/"))]
+        stage["deps"] = [*data, "requirements.txt"]
+    body = dump_yaml(pipeline)
+    return f"{GENERATED}{checksum(body)}\n{body}"
+
+
+def requirements_text() -> str:
+    """The installed versions. The digest tells apart builds that share a version number."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    files = {*package.rglob("*"), *(template_folder() / "stages").glob("*.py")}
+    kept = [path for path in files if path.suffix in (".py", ".yaml", ".json", ".html", ".css")]
+    for content in sorted(path.read_bytes() for path in kept if path.parent.name != "_template" and path.parent != template_folder()):
+        digest.update(content)
+    needs = [need for need in metadata.requires("rarestack") or [] if "extra" not in need]
+    names = {re.split(r"[^\w.-]", need)[0] for need in needs}
+    pins = [f"{d.name}=={d.version}" for name in sorted(names) for d in [*metadata.distributions(name=name)][:1]]
+    head = f"# rarestack {metadata.version('rarestack')}, code {digest.hexdigest()[:16]}"
+    return "\n".join([head, "# Renewed by `rarestack run`; a change reruns every stage.", *pins, ""])
+
+
+def params_text(overlay: dict[str, Any]) -> str:
+    params = read_yaml(template_folder() / "params.yaml", keep_comments=True)
+    write_into(params, overlay)
+    return dump_yaml(params)
+
+
+def write_into(params: CommentedMap, overlay: dict[str, Any]) -> None:
+    """Change settings in place, which keeps the comments beside them."""
+    for key, value in overlay.items():
+        if is_section(key, value) and isinstance(params.get(key), dict):
+            write_into(params[key], value)
+        else:
+            params[key] = _inline(value)
+
+
+def dump_yaml(content: Any) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 100
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(content, text)
+    return text.getvalue()
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict | list):
+        return value
+    inline = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+    inline.fa.set_flow_style()
+    return inline
