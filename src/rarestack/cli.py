@@ -22,7 +22,9 @@ app = typer.Typer(
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="An exported model.zip.")]
 Decimal = Annotated[str | None, Option(help='"." or ",": decides numbers such as 1,200.')]
-DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="Decides dates such as 01/02/2024.")]
+DayFirst = Annotated[
+    bool | None, Option("--day-first/--month-first", help="Decides dates such as 01/02/2024.")
+]
 Encoding = Annotated[str | None, Option(help="Of a text file that is not UTF-8, such as cp1252.")]
 Sheet = Annotated[str | None, Option(help="Of a workbook that holds several tables.")]
 
@@ -89,7 +91,9 @@ def predict(
     from rarestack.core.parallel import compute_on
     from rarestack.model.predict import predict_file
 
-    model, reading = _open(model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
+    model, reading = _open(
+        model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
+    )
     with compute_on():
         tally = predict_file(model, file, output, reading, explain)
     for notice in tally.notices:
@@ -110,7 +114,9 @@ def validate(
     """Test a model, at its frozen threshold, on another labelled file."""
     from rarestack.report import validation
 
-    model, reading = _open(model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
+    model, reading = _open(
+        model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
+    )
     metrics, findings = validation.validate(model, file, output, reading)
     lines = [f"{name:18}{value:.4f}" for name, value in metrics.items()]
     print(*lines, *findings, f"Report: {output / 'report.html'}", sep="\n")

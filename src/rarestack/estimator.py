@@ -82,7 +82,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         settings = self._settings(outcomes)
         self.reading_ = settings.data.reading
         cells = Cells(as_table(frame, "X"), self.reading_)
-        columns = {name: describe_column(cells, name, settings.cohort) for name in cells.table.frame}
+        columns = {
+            name: describe_column(cells, name, settings.cohort) for name in cells.table.frame
+        }
         self.cleaning_, predictors, self.unused_ = choose_predictors(
             cells, settings.cohort, columns, set(), None, outcomes
         )
@@ -90,7 +92,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             fitted = fit_stack(predictors, outcomes, settings)
         self.stack_ = fitted.stack
         if validation is None:
-            self.threshold_ = choose_threshold(fitted.event, fitted.risk, settings.threshold, fitted.weight)
+            self.threshold_ = choose_threshold(
+                fitted.event, fitted.risk, settings.threshold, fitted.weight
+            )
         else:
             event, risk = self._validation_events(validation[1]), self._risk(validation[0])
             check_consistent_length(event, risk)
@@ -147,7 +151,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
     def _validation_events(self, y: ArrayLike) -> Array:
         y = column_or_1d(y)
         if set(y) != set(self.classes_):
-            raise UserError(f"The validation outcomes must hold both of {self.classes_}, and no other.")
+            raise UserError(
+                f"The validation outcomes must hold both of {self.classes_}, and no other."
+            )
         return (y == self.event_).astype(int)
 
     def _settings(self, outcomes: pd.DataFrame) -> Settings:
@@ -159,7 +165,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         settings = parse(Settings, params)
         units = outcomes.drop_duplicates(["event", "group"]) if "group" in outcomes else outcomes
         folds = max(min(settings.training.folds, int(units["event"].value_counts().min())), 2)
-        return settings.model_copy(update={"training": settings.training.model_copy(update={"folds": folds})})
+        return settings.model_copy(
+            update={"training": settings.training.model_copy(update={"folds": folds})}
+        )
 
 
 def _margin(measurement: ArrayLike | None, limit: ArrayLike | None, event: Array) -> Array:

@@ -51,11 +51,16 @@ class Labelling(Stored):
             label=label,
         )
 
-    def apply(self, cells: Cells) -> tuple[Outcome, list[tuple[str, int]]]:
+    def apply(
+        self, cells: Cells, is_training: bool = True
+    ) -> tuple[Outcome, list[tuple[str, int]]]:
         """The outcome of the included rows, indexed by their place; and each exclusion."""
         values = self.outcome.read(cells)
         tests = [
-            (f"{column.name} is not {_spell(bounds)}", within(column.read(cells), bounds, column.name))
+            (
+                f"{column.name} is not {_spell(bounds)}",
+                within(column.read(cells), bounds, column.name),
+            )
             for column, bounds in self.eligible
         ]
         included, exclusions = pd.Series(True, values.index), []
@@ -63,9 +68,20 @@ class Labelling(Stored):
             exclusions.append((reason, int((included & ~passes).sum())))
             included &= passes
             if not included.any():
-                raise UserError(f"No row of {cells.table.name} is left once those go where {reason}.")
+                raise UserError(
+                    f"No row of {cells.table.name} is left once those go where {reason}."
+                )
         by = self.by.read(cells)[included] if self.by else None
-        return label_rows(values[included], by, self.label), exclusions
+        return label_rows(values[included], by, self.label, is_training), exclusions
+
+
+class Rules(Stored):
+    """How a study reads a table. A model carries these, to treat other tables alike."""
+
+    cleaning: Cleaning
+    labelling: Labelling
+    group: str | None
+    subgroups: list[Column]
 
 
 class Record(Stored):
@@ -81,15 +97,16 @@ class Record(Stored):
 class Built:
     predictors: pd.DataFrame
     outcomes: pd.DataFrame
-    # What splitting needs besides the outcome: `key`, and any of `id`, `by`, `group`, `time`, `part`.
+    # What splitting needs besides the outcome: `key`, and any of `id`, `by`, `group`, `time`, `column`.
     roles: pd.DataFrame
     subgroups: pd.DataFrame
-    cleaning: Cleaning
-    labelling: Labelling
+    rules: Rules
     record: Record
 
 
-def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: dict[str, str | None]) -> Built:
+def build_cohort(
+    cells: Cells, cohort: Cohort, label: Label, split_by: dict[str, str | None]
+) -> Built:
     """`split_by` names the `group`, `time` and `column` of the split settings."""
     _check_names(cells, cohort)
     labelling = Labelling.of(cells, cohort, label)
@@ -106,22 +123,27 @@ def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: dict[str,
     if repeated := cells.table.repeated_columns:
         notes.append(f"The header repeats {listed(repeated)}; the first of each was kept.")
     roles = {
-        role: _time(cells, columns[name]) if role == "time" else as_levels(columns[name]).read(cells)
+        role: _time(cells, columns[name])
+        if role == "time"
+        else as_levels(columns[name]).read(cells)
         for role, name in named.items()
     }
     if labelling.by:
         roles["by"] = labelling.by.read(cells)
     roles["key"] = pd.Series(_keys(cells, roles.get("id"), labelling.outcome.name))
-    subgroups = {
-        name: as_levels(columns[name]).read(cells) for name in map(cells.spelling, cohort.subgroups)
-    }
+    rules = Rules(
+        cleaning=cleaning.model_copy(update={"id": named.get("id")}),
+        labelling=labelling.model_copy(update={"label": outcome.label}),
+        group=named.get("group"),
+        subgroups=[as_levels(columns[cells.spelling(name)]) for name in cohort.subgroups],
+    )
+    subgroups = {column.name: column.read(cells) for column in rules.subgroups}
     return Built(
         predictors,
         outcome.table.reset_index(drop=True),
         pd.DataFrame(roles).loc[rows].reset_index(drop=True),
         pd.DataFrame(subgroups, index=cells.table.frame.index).loc[rows].reset_index(drop=True),
-        cleaning.model_copy(update={"id": named.get("id")}),
-        labelling.model_copy(update={"label": outcome.label}),
+        rules,
         Record(rows_read=len(cells.table.frame), exclusions=exclusions, unused=unused, notes=notes),
     )
 
@@ -139,14 +161,18 @@ def choose_predictors(
     def spelt(names: list[str]) -> list[str]:
         return [name if name in cohort.indices else cells.spelling(name) for name in names]
 
-    wanted = spelt(cohort.predictors) if cohort.predictors is not None else [*columns, *cohort.indices]
+    wanted = (
+        spelt(cohort.predictors) if cohort.predictors is not None else [*columns, *cohort.indices]
+    )
     barred = {*reserved, *spelt(cohort.drop), label_column}
     candidates = [name for name in dict.fromkeys(wanted) if name not in barred]
     sources = {
         name: index_named(name).inputs if name in cohort.indices else (name,) for name in candidates
     }
     needed = {
-        source: columns[cells.spelling(source, "cohort.indices")].model_copy(update={"name": source})
+        source: columns[cells.spelling(source, "cohort.indices")].model_copy(
+            update={"name": source}
+        )
         for inputs in sources.values()
         for source in inputs
     }
@@ -190,7 +216,15 @@ def repair_notes(cells: Cells) -> list[str]:
 
 
 def _check_names(cells: Cells, cohort: Cohort) -> None:
-    settings = ("predictors", "drop", "categorical", "ranges", "missing_codes", "levels", "intended")
+    settings = (
+        "predictors",
+        "drop",
+        "categorical",
+        "ranges",
+        "missing_codes",
+        "levels",
+        "intended",
+    )
     for setting in settings:
         for name in getattr(cohort, setting) or []:
             if name not in cohort.indices:

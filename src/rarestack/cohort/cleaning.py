@@ -69,7 +69,11 @@ def describe_column(cells: Cells, name: str, cohort: Cohort) -> Column:
     levels = own(dict(cohort.levels)).get(spelt, {})
     assert isinstance(codes, list) and isinstance(levels, dict)
     kind: Kind | Literal["code"] = cells.kind(spelt, codes)
-    if levels or spelt in own(dict.fromkeys(cohort.categorical)):
+    if (
+        levels
+        or cells.is_declared_categorical(spelt)
+        or spelt in own(dict.fromkeys(cohort.categorical))
+    ):
         kind = "code" if kind == "number" else "text"
     if kind == "code":
         levels = {code_text(code) or code: level for code, level in levels.items()}

@@ -14,6 +14,10 @@ def shuffled(keys: Array, seed: int) -> Array:
     return pd.util.hash_array(keys.astype(np.uint64) ^ salt)
 
 
+def sample_rows(count: int, most: int, seed: int) -> Array:
+    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
 def deal_stratified(stratum: Array, order: Array, shares: Array, group: Array | None) -> Array:
     """Give each part its share of every stratum, taking rows by `order`. Groups stay whole."""
     if group is not None:

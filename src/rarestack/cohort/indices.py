@@ -47,5 +47,7 @@ INDICES = {
 
 def index_named(name: str) -> Index:
     if name not in INDICES:
-        raise UserError(f"cohort.indices lists {name!r}, which is unknown. {suggestion(name, INDICES)}")
+        raise UserError(
+            f"cohort.indices lists {name!r}, which is unknown. {suggestion(name, INDICES)}"
+        )
     return INDICES[name]

@@ -22,8 +22,12 @@ class Outcome:
     notes: list[str]
 
 
-def label_rows(values: pd.Series, by: pd.Series | None, label: Label) -> Outcome:
+def label_rows(
+    values: pd.Series, by: pd.Series | None, label: Label, is_training: bool = True
+) -> Outcome:
     """Label rows whose outcome is known. The returned settings name the event's value."""
+    if is_training and by is not None:  # another file may well lack a level
+        _check_limit_keys(by, label)
     outcome = _measured(values, by, label) if label.is_measured else _categorical(values, label)
     events = int(outcome.table["event"].sum())
     if events in (0, len(values)):
@@ -70,7 +74,9 @@ def _categorical(values: pd.Series, label: Label) -> Outcome:
     if label.positive is not None:
         positive = _key(label.positive)
         if positive not in counts:
-            raise UserError(f"label.positive is {label.positive!r}, but {label.column!r} holds {found}.")
+            raise UserError(
+                f"label.positive is {label.positive!r}, but {label.column!r} holds {found}."
+            )
     else:
         usual = [yes for yes, no in _YES_NO.items() if {yes, no} == set(counts.index)]
         positive = usual[0] if usual else str(counts.idxmin())
@@ -95,7 +101,9 @@ def _measured(values: pd.Series, by: pd.Series | None, label: Label) -> Outcome:
             if defaulted:
                 notes.append(f"{defaulted:,} rows took the default limit of label.{setting}.")
     margin = np.max(margins, axis=0)
-    table = pd.DataFrame({"event": (margin > 0).astype(int), "measurement": values, "margin": margin})
+    table = pd.DataFrame(
+        {"event": (margin > 0).astype(int), "measurement": values, "margin": margin}
+    )
     return Outcome(table, label, notes)
 
 
@@ -105,11 +113,6 @@ def _limits(limits: dict[str, float], by: pd.Series | None, setting: str) -> tup
         return np.array(limits["default"]), 0
     place, levels = pd.factorize(by)
     own = {_key(level): limit for level, limit in limits.items() if level != "default"}
-    if unmatched := own.keys() - set(map(_key, levels)):
-        raise UserError(
-            f"{setting} has a limit for {listed(sorted(unmatched))}, but the levels of "
-            f"{by.name!r} are {listed(sorted(levels))}. Correct the key, or cohort.levels."
-        )
     limit = np.array([*(own.get(_key(level), np.nan) for level in levels), np.nan])[place]
     lacking = np.isnan(limit)
     if lacking.any() and "default" not in limits:
@@ -118,3 +121,14 @@ def _limits(limits: dict[str, float], by: pd.Series | None, setting: str) -> tup
             f"{listed(by[lacking].fillna('(missing)').unique())}. Add it, or a `default`."
         )
     return np.where(lacking, limits.get("default", np.nan), limit), int(lacking.sum())
+
+
+def _check_limit_keys(by: pd.Series, label: Label) -> None:
+    levels = sorted(by.dropna().unique())
+    known = {"default", *map(_key, levels)}
+    for setting, limits in (("uln", label.uln), ("lln", label.lln)):
+        if unmatched := [key for key in limits or {} if _key(key) not in known]:
+            raise UserError(
+                f"label.{setting} has a limit for {listed(unmatched)}, but the levels of "
+                f"{by.name!r} are {listed(levels)}. Correct the key, or cohort.levels."
+            )

@@ -8,7 +8,8 @@ import pandas as pd
 LEAST_ROWS_TO_JUDGE = 50
 _ID_NAME = re.compile(r"(?i:^(.*[ _.-])?(id|uuid|key)$|^seqn$|^index$)|[a-z]I[Dd]$")
 _SUBJECT_NAME = re.compile(
-    r"(patient|subject|participant|person|customer|client|user|member)?[ _.-]?id|seqn", re.IGNORECASE
+    r"(patient|subject|participant|person|customer|client|user|member)?[ _.-]?id|seqn",
+    re.IGNORECASE,
 )
 
 

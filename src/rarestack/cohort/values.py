@@ -81,6 +81,9 @@ class Cells:
                 values = np.where(wrong, np.nan, values)
         return pd.Series(values, copy=False)
 
+    def is_declared_categorical(self, name: str) -> bool:
+        return isinstance(self.table.frame[self.spelling(name)].dtype, pd.CategoricalDtype)
+
     def codes(self, name: str, missing_codes: Collection[str] = ()) -> pd.Series:
         """Text in which 1, 1.0 and true are one level, for a column of numeric codes."""
         place, texts = pd.factorize(self.read(name, "text"))

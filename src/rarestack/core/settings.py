@@ -133,6 +133,10 @@ class Split(Section):
     time: Text | None = None
     column: Text | None = None
 
+    @property
+    def roles(self) -> dict[str, str | None]:
+        return {"group": self.group, "time": self.time, "column": self.column}
+
     @model_validator(mode="after")
     def _leaves_training_rows(self) -> Self:
         if self.validation + self.test >= 1:

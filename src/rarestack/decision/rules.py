@@ -33,7 +33,9 @@ def choose_threshold(
 
 def objective(counts: Confusion, weights: Weights) -> Array:
     shares = weights.model_dump()
-    return sum(share * getattr(counts, name) for name, share in shares.items()) / sum(shares.values())
+    return sum(share * getattr(counts, name) for name, share in shares.items()) / sum(
+        shares.values()
+    )
 
 
 def recall_floor(event_risks: Array, floor: float, confidence: float) -> float:

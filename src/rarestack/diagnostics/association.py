@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dealing import sample_rows
+from rarestack.core.settings import Preprocess
 from rarestack.core.stored import Array
+from rarestack.ensemble.training_set import TrainingSet
+from rarestack.learners.shared.standard_inputs import StandardInputs
 
 MOST_ROWS = 50_000
 DISTANCE_ROWS = 2000
 MOST_DISTANCE_COLUMNS = 60
 BINS = 16
-
-
-def sample_rows(count: int, most: int, seed: int) -> Array:
-    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+MATRIX_INPUTS = 21
 
 
 def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.DataFrame:
@@ -28,13 +29,31 @@ def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.
         table.append(entry)
     columns = ["column", "pearson", "spearman", "mutual_information", "distance_correlation"]
     ranked = pd.DataFrame(table).reindex(columns=columns)
-    ranked = ranked.sort_values("mutual_information", ascending=False, kind="stable", ignore_index=True)
-    for place, name in ranked.dropna(subset="pearson")["column"].head(MOST_DISTANCE_COLUMNS).items():
+    ranked = ranked.sort_values(
+        "mutual_information", ascending=False, kind="stable", ignore_index=True
+    )
+    for place, name in (
+        ranked.dropna(subset="pearson")["column"].head(MOST_DISTANCE_COLUMNS).items()
+    ):
         known = np.flatnonzero(predictors[name].notna())
         chosen = known[sample_rows(len(known), DISTANCE_ROWS, seed)]
         pair = predictors[name].to_numpy()[chosen], outcome.to_numpy()[chosen]
         ranked.loc[place, "distance_correlation"] = distance_correlation(*pair)
     return ranked
+
+
+def correlation_matrix(data: TrainingSet, ranked: list[str], settings: Preprocess) -> pd.DataFrame:
+    """Among the one-hot inputs of the first `ranked` columns."""
+    rows = data.rows.take(np.arange(min(len(data.rows), MOST_ROWS)))
+    encoder = StandardInputs.fit(rows, settings.impute, settings.unknown_level)
+    rank = pd.Index(ranked).get_indexer(data.columns.names)[encoder.owners[:, 0]]
+    # Rare levels are left out: they say little, and their names could identify someone.
+    rank[(np.arange(len(rank)) >= len(encoder.numeric)) & (encoder.mean * len(rows) < 10)] = -1
+    order = np.argsort(rank, kind="stable")
+    encoder = encoder.keeping(np.sort(order[rank[order] >= 0][:MATRIX_INPUTS]))
+    names = encoder.input_names(data.columns.names, data.columns.levels)
+    matrix = pd.DataFrame(encoder.encode(rows.X)).corr().rename(columns=lambda n: f"r_{n + 1}")
+    return pd.DataFrame({"input": names}).join(matrix)
 
 
 def normalised_information(first: Array, second: Array) -> float:

@@ -71,7 +71,9 @@ def _auc(event: Array, score: Array) -> float:
 
 def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
     aucs = run_here(single_column_auc, [(data, place) for place in range(len(data.columns.names))])
-    strong = {n: auc for n, auc in zip(data.columns.names, aucs, strict=True) if auc >= NEAR_PERFECT}
+    strong = {
+        n: auc for n, auc in zip(data.columns.names, aucs, strict=True) if auc >= NEAR_PERFECT
+    }
     allowed = {name.casefold() for name in intended}
     if suspect := [name for name in strong if name.casefold() not in allowed]:
         raise UserError(
@@ -80,7 +82,9 @@ def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
             "Add it to cohort.drop, or to cohort.intended if it is known at prediction time."
         )
     return [
-        Finding("near-perfect", f"{name} alone reaches ROC-AUC {auc:.3f}; it is listed as intended.")
+        Finding(
+            "near-perfect", f"{name} alone reaches ROC-AUC {auc:.3f}; it is listed as intended."
+        )
         for name, auc in strong.items()
     ]
 
@@ -98,7 +102,9 @@ def _few_events(data: TrainingSet, test_rows: int) -> list[Finding]:
 
 def _repeated_rows(partitions: dict[str, pd.DataFrame]) -> list[Finding]:
     hashes = {name: pd.util.hash_pandas_object(f, index=False) for name, f in partitions.items()}
-    repeats = {name: int(hashes[name].isin(hashes["train"]).sum()) for name in ("validation", "test")}
+    repeats = {
+        name: int(hashes[name].isin(hashes["train"]).sum()) for name in ("validation", "test")
+    }
     if not any(repeats.values()):
         return []
     message = (
@@ -133,7 +139,9 @@ def _telling_gaps(data: TrainingSet) -> list[Finding]:
 def _duplicate_columns(train: pd.DataFrame) -> list[Finding]:
     twins = defaultdict(list)
     for name, column in train.items():
-        twins[hash(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())].append(name)
+        twins[hash(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())].append(
+            name
+        )
     return [
         Finding("duplicate columns", f"{' and '.join(names)} are identical, so they share credit.")
         for names in twins.values()

@@ -1,5 +1,7 @@
 """Descriptive tables. Those that involve the outcome are given the training rows only."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from rarestack.core.stored import Array
 # A rarer level is pooled, because its name could identify someone.
 LEAST_LEVEL_ROWS = 10
 MOST_LEVELS = 12
+DRAWN_COLUMNS = 6
 
 
 def numeric_table(frame: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +35,10 @@ def category_table(frame: pd.DataFrame) -> pd.DataFrame:
     table = []
     for name, column in frame.select_dtypes(exclude="number").items():
         counts = common_levels(column).to_dict()
-        counts |= {"(other)": column.count() - sum(counts.values()), "(missing)": column.isna().sum()}
+        counts |= {
+            "(other)": column.count() - sum(counts.values()),
+            "(missing)": column.isna().sum(),
+        }
         table += [
             {"column": name, "level": level, "n": n, "share": n / len(column)}
             for level, n in counts.items()
@@ -46,12 +52,19 @@ def missingness_table(frame: pd.DataFrame) -> pd.DataFrame:
     gaps = gaps[gaps > 0].sort_values(ascending=False, kind="stable")
     distinct = [frame[name].nunique() for name in gaps.index]
     return pd.DataFrame(
-        {"column": gaps.index, "share": gaps.array / len(frame), "n": gaps.array, "distinct": distinct}
+        {
+            "column": gaps.index,
+            "share": gaps.array / len(frame),
+            "n": gaps.array,
+            "distinct": distinct,
+        }
     )
 
 
 def class_distributions(frame: pd.DataFrame, event: Array) -> pd.DataFrame:
-    """Percentiles 1 to 99 of each column within each class: enough for densities and box plots."""
+    """Percentiles 1 to 99 within each class, for the first few columns that are continuous."""
+    names = (n for n, c in frame.items() if c.dtype.kind == "f" and c.head(5000).nunique() > 10)
+    frame = frame[list(islice(names, DRAWN_COLUMNS))]
     percents = np.arange(1, 100)
     return pd.DataFrame(
         {"column": name, "event": label, "percent": percent, "value": value}

@@ -5,9 +5,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dealing import sample_rows
 from rarestack.core.stored import Array, Stored
+from rarestack.ensemble.columns import Columns
 
 BINS = 10
+MOST_ROWS = 200_000
 MOST_LEVELS = 50
 BACKGROUND_ROWS = 16
 LARGE_SHIFT = 0.25
@@ -28,7 +31,9 @@ class Summary(Stored):
             marks = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
         else:
             known = values[~np.isnan(values)]
-            marks = np.unique(np.quantile(known, np.arange(1, BINS) / BINS)) if len(known) else known
+            marks = (
+                np.unique(np.quantile(known, np.arange(1, BINS) / BINS)) if len(known) else known
+            )
         empty = cls(is_categorical=size > 0, marks=marks, shares=np.empty(0))
         return empty.model_copy(update={"shares": empty.shares_of(values, size)})
 
@@ -48,21 +53,29 @@ class Reference(Stored):
     background: Array
 
     @classmethod
-    def of(cls, X: Array, sizes: Array, seed: int) -> Self:
+    def of(cls, predictors: pd.DataFrame, columns: Columns, seed: int) -> Self:
+        X = columns.matrix(predictors.iloc[sample_rows(len(predictors), MOST_ROWS, seed)])
+        sizes = columns.sizes
         rng = np.random.default_rng(seed)
         places = ((np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS * len(X)).astype(int)
         background = np.column_stack([rng.permutation(np.sort(column)[places]) for column in X.T])
         summaries = [Summary.of(column, size) for column, size in zip(X.T, sizes, strict=True)]
         return cls(summaries=summaries, background=background)
 
-    def drift(self, X: Array, sizes: Array, names: list[str]) -> pd.DataFrame:
+    def drift(self, X: Array, columns: Columns) -> pd.DataFrame:
         """Each column's population stability index, and its share of gaps then and now."""
         table = []
-        for name, summary, values, size in zip(names, self.summaries, X.T, sizes, strict=True):
+        for name, summary, values, size in zip(
+            columns.names, self.summaries, X.T, columns.sizes, strict=True
+        ):
             then, now = summary.shares, summary.shares_of(values, size)
             index = stability_index(then, now, floor=0.5 / len(X))
-            table.append({"column": name, "psi": index, "missing_before": then[-1], "missing_now": now[-1]})
-        return pd.DataFrame(table).sort_values("psi", ascending=False, kind="stable", ignore_index=True)
+            table.append(
+                {"column": name, "psi": index, "missing_before": then[-1], "missing_now": now[-1]}
+            )
+        return pd.DataFrame(table).sort_values(
+            "psi", ascending=False, kind="stable", ignore_index=True
+        )
 
 
 def stability_index(then: Array, now: Array, floor: float) -> float:

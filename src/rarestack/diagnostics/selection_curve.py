@@ -22,7 +22,11 @@ def input_table(data: TrainingSet, settings: Preprocess) -> pd.DataFrame:
         encoder = fit_preparation(data.rows, settings.model_copy(update=without))
         return encoder.input_names(data.columns.names, data.columns.levels)
 
-    every, filtered, final = kept(correlation_limit=None, top_k=None), set(kept(top_k=None)), set(kept())
+    every, filtered, final = (
+        kept(correlation_limit=None, top_k=None),
+        set(kept(top_k=None)),
+        set(kept()),
+    )
     fates = [
         "kept" if name in final else "below the top k" if name in filtered else "correlated"
         for name in every

@@ -33,7 +33,11 @@ class Columns(Stored):
         for row, name, levels in zip(X, self.names, self.levels, strict=True):
             column = predictors[name]
             is_number = levels is None
-            row[:] = column.to_numpy().clip(-LARGEST, LARGEST) if is_number else _codes(column, levels or [])
+            row[:] = (
+                column.to_numpy().clip(-LARGEST, LARGEST)
+                if is_number
+                else _codes(column, levels or [])
+            )
         return X.T
 
     def unseen(self, X: Array) -> dict[str, int]:
@@ -51,5 +55,7 @@ def _codes(column: pd.Series, levels: list[str]) -> Array:
     codes = pd.Index(levels, dtype="str").get_indexer(present)
     if (codes < 0).any():
         by_case = {level.casefold(): code for code, level in enumerate(levels)}
-        codes[codes < 0] = [by_case.get(new.casefold(), len(levels) + 1) for new in present[codes < 0]]
+        codes[codes < 0] = [
+            by_case.get(new.casefold(), len(levels) + 1) for new in present[codes < 0]
+        ]
     return np.append(codes, len(levels))[local]

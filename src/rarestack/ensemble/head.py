@@ -27,7 +27,9 @@ class Head(Stored):
 
     def needs(self, member: int) -> bool:
         """False for a member whose weight is zero, which scoring can skip."""
-        return not self.weights or self.features != ["logit"] or self.weights.coefficients[member] > 0
+        return (
+            not self.weights or self.features != ["logit"] or self.weights.coefficients[member] > 0
+        )
 
     def _score(self, member_log_odds: Array) -> Array:
         meta = self.weights or self.learner
@@ -49,7 +51,9 @@ def fit_head(
     """
     event, weight, fold_of = (folds[name].to_numpy() for name in ("event", "weight", "fold"))
     scored = fold_of >= 0
-    rows = Rows.numeric(meta_features(scores[scored], stack.features), event[scored], weight[scored])
+    rows = Rows.numeric(
+        meta_features(scores[scored], stack.features), event[scored], weight[scored]
+    )
     options = meta_options(stack.meta, meta_learners)
     held = [fold_of[scored] == fold for fold in np.unique(fold_of[scored])]
     tasks = [(stack.meta, options, part, seed) for part in [rows, *(rows.take(~h) for h in held)]]

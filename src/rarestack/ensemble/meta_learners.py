@@ -52,7 +52,9 @@ class Weights(Stored):
 
 def meta_options(name: str, blocks: dict[str, dict[str, Any]]) -> Any:
     if name not in META_LEARNERS:
-        raise UserError(f"There is no meta-learner named {name!r}. {suggestion(name, META_LEARNERS)}")
+        raise UserError(
+            f"There is no meta-learner named {name!r}. {suggestion(name, META_LEARNERS)}"
+        )
     return parse(_meta_class(name).Options, blocks.get(name, {}), f"meta_learners.{name}")
 
 

@@ -57,7 +57,9 @@ def train_members(
     for place, name in enumerate(options):
         own = models[place * count : (place + 1) * count]
         rounds = pooled_stop([model.learner.losses for model in own])
-        stopped = run_here(_stop_and_score, [(m, rounds, c[1].X) for m, c in zip(own, cuts, strict=True)])
+        stopped = run_here(
+            _stop_and_score, [(m, rounds, c[1].X) for m, c in zip(own, cuts, strict=True)]
+        )
         scores = np.full(len(data.rows), np.nan)
         for fold, (_, held_scores) in zip(data.folds, stopped, strict=True):
             scores[fold.held] = held_scores

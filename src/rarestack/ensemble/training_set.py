@@ -47,6 +47,12 @@ def training_set(
     return TrainingSet(columns, rows, folds, "time" in outcomes)
 
 
+def kept_non_events(event: Array, most_rows: int | None) -> int:
+    events = int(event.sum())
+    room = max((most_rows or len(event)) - events, LEAST_NON_EVENTS_PER_EVENT * events)
+    return min(room, len(event) - events)
+
+
 def _by_content(X: Array, target: Array, outcomes: pd.DataFrame) -> Array:
     """An order that is the same however the rows arrive."""
     content = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
@@ -57,8 +63,8 @@ def _by_content(X: Array, target: Array, outcomes: pd.DataFrame) -> Array:
 def _thin(event: Array, most_rows: int | None, seed: int) -> tuple[Array, Array]:
     """Keep every event and a sample of the rest, weighted to stand for all of them."""
     events, others = np.flatnonzero(event), np.flatnonzero(event == 0)
-    room = max((most_rows or len(event)) - len(events), LEAST_NON_EVENTS_PER_EVENT * len(events))
-    if len(others) <= room:
+    room = kept_non_events(event, most_rows)
+    if room == len(others):
         return np.arange(len(event)), np.ones(len(event))
     sample = np.random.default_rng(seed).choice(others, room, replace=False)
     kept = np.sort(np.concatenate([events, sample]))

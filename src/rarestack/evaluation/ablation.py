@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from rarestack.core.settings import Calibration, Stacking
-from rarestack.core.stored import Array
+from rarestack.ensemble.calibration import Platt
 from rarestack.ensemble.head import fit_head
 from rarestack.learners.shared.logistic import sigmoid
 
@@ -18,7 +18,7 @@ def ablated_risks(
     meta_learners: dict[str, dict[str, Any]],
     calibration: Calibration,
     seed: int,
-) -> dict[str, Array]:
+) -> pd.DataFrame:
     """Validation probabilities of each variant. Both score frames have a column per learner."""
     variants = {
         "Probabilities only": (stack.model_copy(update={"features": ["probability"]}), calibration),
@@ -32,4 +32,17 @@ def ablated_risks(
         scores = out_of_fold[stacking.learners].to_numpy()
         head, _ = fit_head(scores, folds, stacking, meta_learners, method, seed)
         risks[title] = sigmoid(head.log_odds(validation[stacking.learners].to_numpy()))
-    return risks
+    return pd.DataFrame(risks)
+
+
+def member_risks(
+    out_of_fold: pd.DataFrame, folds: pd.DataFrame, held_out: pd.DataFrame
+) -> pd.DataFrame:
+    """Each member alone, Platt-scaled, because graded labels and class weights shift its risks."""
+    scored = folds["fold"].to_numpy() >= 0
+    event, weight = (folds[name].to_numpy()[scored] for name in ("event", "weight"))
+    risks = {}
+    for name, scores in out_of_fold.items():
+        platt = Platt.fit(scores.to_numpy()[scored], event, weight)
+        risks[f"member:{name}"] = sigmoid(platt.apply(held_out[name].to_numpy()))
+    return pd.DataFrame(risks)

@@ -37,7 +37,9 @@ _CATBOOST = {"iterations": 400, "learning_rate": 0.05, "thread_count": 1, "verbo
 BASELINES = {
     "dummy": Baseline("sklearn.dummy.DummyClassifier", {"strategy": "most_frequent"}),
     "logistic": Baseline("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
-    "balanced_logistic": Baseline("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}, True),
+    "balanced_logistic": Baseline(
+        "sklearn.linear_model.LogisticRegression", {"max_iter": 1000}, True
+    ),
     "random_forest": Baseline("sklearn.ensemble.RandomForestClassifier", _FOREST, True),
     "extra_trees": Baseline("sklearn.ensemble.ExtraTreesClassifier", _FOREST, True),
     "hist_boosting": Baseline("sklearn.ensemble.HistGradientBoostingClassifier", {}),
@@ -49,9 +51,13 @@ BASELINES = {
         "lightgbm.LGBMClassifier",
         {"n_estimators": 200, "learning_rate": 0.03, "n_jobs": 1, "verbose": -1},
     ),
-    "catboost": Baseline("catboost.CatBoostClassifier", {**_CATBOOST, "allow_writing_files": False}),
+    "catboost": Baseline(
+        "catboost.CatBoostClassifier", {**_CATBOOST, "allow_writing_files": False}
+    ),
     "svm": Baseline("sklearn.svm.SVC", {"kernel": "rbf"}, True),
-    "mlp": Baseline("sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (64, 32), **_MLP}),
+    "mlp": Baseline(
+        "sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (64, 32), **_MLP}
+    ),
     "deep_mlp": Baseline(
         "sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (128, 64, 32), **_MLP}
     ),
@@ -60,7 +66,9 @@ BASELINES = {
 
 def baseline_named(name: str) -> Baseline:
     if name not in BASELINES:
-        raise UserError(f"`baselines` lists {name!r}, which is unknown. {suggestion(name, BASELINES)}")
+        raise UserError(
+            f"`baselines` lists {name!r}, which is unknown. {suggestion(name, BASELINES)}"
+        )
     return BASELINES[name]
 
 

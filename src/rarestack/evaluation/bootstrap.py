@@ -31,7 +31,9 @@ def resampled(
     count = affordable(resamples, rows)
 
     def batch(start: int) -> T:
-        draws = np.random.default_rng([seed, start]).integers(units, size=(min(size, count - start), units))
+        draws = np.random.default_rng([seed, start]).integers(
+            units, size=(min(size, count - start), units)
+        )
         times = np.array([np.bincount(draw, minlength=units) for draw in draws], float)
         return statistic(times if group is None else times[:, member])
 
@@ -49,7 +51,9 @@ def metric_draws(
 
     batches = resampled(of_all, rows, group, resamples, seed)
     return {
-        name: pd.DataFrame({m: np.concatenate([b[name][m] for b in batches]) for m in batches[0][name]})
+        name: pd.DataFrame(
+            {m: np.concatenate([b[name][m] for b in batches]) for m in batches[0][name]}
+        )
         for name in models
     }
 
@@ -57,4 +61,8 @@ def metric_draws(
 def with_intervals(values: dict[str, float], draws: pd.DataFrame) -> pd.DataFrame:
     """A row for each metric: `value`, `low`, `high`."""
     low, high = draws.quantile(0.025), draws.quantile(0.975)
-    return pd.DataFrame({"value": values, "low": low, "high": high}).rename_axis("metric").reset_index()
+    return (
+        pd.DataFrame({"value": values, "low": low, "high": high})
+        .rename_axis("metric")
+        .reset_index()
+    )

@@ -33,7 +33,9 @@ def calibration_line(event: Array, risk: Array, group: Array | None = None) -> p
     ]
     value, margin = np.array([slope, intercept]), Z * np.array(errors)
     names = ["calibration_slope", "calibration_intercept"]
-    return pd.DataFrame({"metric": names, "value": value, "low": value - margin, "high": value + margin})
+    return pd.DataFrame(
+        {"metric": names, "value": value, "low": value - margin, "high": value + margin}
+    )
 
 
 def _sandwich(design: Array, event: Array, score: Array, group: Array | None) -> float:
@@ -51,7 +53,9 @@ def calibration_curve(event: Array, risk: Array) -> pd.DataFrame:
     shares = [share for share in RISK_BANDS if (1 - share) * len(risk) >= LEAST_BAND_ROWS] or [0]
     band = np.searchsorted(np.unique(np.quantile(risk, shares)), risk, "right")
     bands = pd.DataFrame({"risk": risk, "event": event}).groupby(band)
-    curve = bands.agg(predicted=("risk", "mean"), observed=("event", "mean"), rows=("event", "size"))
+    curve = bands.agg(
+        predicted=("risk", "mean"), observed=("event", "mean"), rows=("event", "size")
+    )
     low, high = wilson(curve["observed"].to_numpy(), curve["rows"].to_numpy())
     return curve.assign(low=low, high=high).reset_index(drop=True)
 

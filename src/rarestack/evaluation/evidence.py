@@ -24,7 +24,11 @@ SIDE_RESAMPLES = 200
 
 
 def performance(
-    models: dict[str, Scored], subgroups: pd.DataFrame, group: Array | None, resamples: int, seed: int
+    models: dict[str, Scored],
+    subgroups: pd.DataFrame,
+    group: Array | None,
+    resamples: int,
+    seed: int,
 ) -> dict[str, pd.DataFrame]:
     """How the stack does on held-out rows, beside the other `models`: tables by name."""
     stack, draws = models[STACK], metric_draws(models, group, resamples, seed)
@@ -61,6 +65,22 @@ def model_table(models: dict[str, Scored], partition: str) -> pd.DataFrame:
         | asdict(confusion_at(model.event, model.risk, model.threshold))
         for name, model in models.items()
     )
+
+
+def flow_table(
+    rows_read: int, exclusions: list[tuple[str, int]], events: dict[str, Array]
+) -> pd.DataFrame:
+    """From the file to the partitions, whose outcomes are `events`."""
+    kept = sum(map(len, events.values()))
+    late = rows_read - sum(count for _, count in exclusions) - kept
+    steps: list[tuple[str, int, int | None]] = [("Read", rows_read, None)]
+    steps += [(f"Excluded: {reason}", count, None) for reason, count in exclusions]
+    if late:
+        steps.append(("Excluded: later than their group's partition", late, None))
+    if len(events) > 1:
+        steps.append(("Analysed", kept, int(sum(own.sum() for own in events.values()))))
+    steps += [(name.capitalize(), len(own), int(own.sum())) for name, own in events.items()]
+    return pd.DataFrame(steps, columns=["step", "rows", "events"]).astype({"events": "Int64"})
 
 
 def _subgroups(
@@ -121,7 +141,9 @@ def threshold_stability(
         chosen = []
         for times in weights.astype(int):
             try:
-                chosen.append(outcome(choose_threshold(event.repeat(times), risk.repeat(times), settings)))
+                chosen.append(
+                    outcome(choose_threshold(event.repeat(times), risk.repeat(times), settings))
+                )
             except Unattainable:
                 chosen.append(outcome(0.0))
         return chosen

@@ -48,7 +48,9 @@ class Scored:
                 "observed_expected": tp[:, -1] / counts.rows / expected,
             }
         rates = ("f1_pos", "balanced_accuracy", "precision", "recall", "specificity")
-        decisions = {name: getattr(counts, name) for name in (*rates, "accuracy", "kappa", "flagged")}
+        decisions = {
+            name: getattr(counts, name) for name in (*rates, "accuracy", "kappa", "flagged")
+        }
         return ranking | decisions | {"log_loss": log_loss, "brier": brier}
 
     @cached_property

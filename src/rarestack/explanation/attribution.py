@@ -61,7 +61,9 @@ def shapley(function: Callable[[Array], Array], points: Array, origin: Array) ->
 def attention_weights(stack: Stack, X: Array) -> pd.DataFrame:
     """The mean weight that an attention member gives each column; empty without one."""
     weights = [
-        model.fold_back(model.learner.gate_weights(model.prepare(X)), X.shape[1]).values.mean(axis=0)
+        model.fold_back(model.learner.gate_weights(model.prepare(X)), X.shape[1]).values.mean(
+            axis=0
+        )
         for member in stack.members
         for model in member.models
         if isinstance(model.learner, Attention)

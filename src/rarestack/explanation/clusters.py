@@ -31,7 +31,9 @@ def why_not_cluster(values: pd.DataFrame) -> str | None:
     return "Clustering needs at least two predictors." if values.shape[1] < 2 else None
 
 
-def cluster(values: pd.DataFrame, event: Array, projection: str, most: int, seed: int) -> Clustering:
+def cluster(
+    values: pd.DataFrame, event: Array, projection: str, most: int, seed: int
+) -> Clustering:
     """Choose k by silhouette; then repeat projection and k-means with other seeds."""
     from sklearn.metrics import adjusted_rand_score, silhouette_score
 

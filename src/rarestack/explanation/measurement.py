@@ -1,8 +1,11 @@
 """The AST paper's view: SHAP values of an XGBoost regressor of the measurement itself."""
 
 import numpy as np
+import pandas as pd
 
+from rarestack.cohort.dealing import sample_rows
 from rarestack.core.stored import Array
+from rarestack.ensemble.columns import Columns
 from rarestack.learners.shared.contract import Attribution, Rows
 from rarestack.learners.shared.tree_inputs import TreeInputs
 from rarestack.learners.shared.trees import with_base_last
@@ -11,10 +14,17 @@ ROUNDS = 200
 MOST_ROWS = 100_000
 
 
-def explain_measurement(rows: Rows, measurement: Array, X: Array, seed: int) -> Attribution:
-    """Fit on the training `rows`, and attribute `X` in the measurement's units."""
+def explain_measurement(
+    predictors: pd.DataFrame, outcomes: pd.DataFrame, columns: Columns, X: Array, seed: int
+) -> Attribution:
+    """Fit on the training rows, and attribute `X` in the measurement's units."""
     import xgboost
 
+    chosen = sample_rows(len(predictors), MOST_ROWS, seed)
+    event, measurement = (outcomes[name].to_numpy()[chosen] for name in ("event", "measurement"))
+    rows = Rows(
+        columns.matrix(predictors.iloc[chosen]), columns.sizes, event, event, np.ones(len(event))
+    )
     encoder, inputs = TreeInputs.fit_encode(rows, seed)
     params = {"eta": 0.05, "max_depth": 4, "min_child_weight": 20, "seed": seed, "nthread": 1}
     booster = xgboost.train(params, xgboost.DMatrix(inputs, measurement, nthread=1), ROUNDS)

@@ -13,9 +13,9 @@ from pydantic import Field
 from rarestack.core.stored import Array
 from rarestack.learners.shared.contract import Attribution, Rows
 from rarestack.learners.shared.encoder import EncodedLearner
+from rarestack.learners.shared.logistic import logit
 from rarestack.learners.shared.tree_inputs import TreeInputs
 from rarestack.learners.shared.trees import BoostingOptions, with_base_last
-from rarestack.learners.shared.logistic import logit
 
 if TYPE_CHECKING:
     import catboost
@@ -97,7 +97,9 @@ class CatBoost(EncodedLearner):
         if not self.trees:
             return Attribution(self.start, np.zeros(inputs.shape))
         pool = catboost.Pool(inputs, thread_count=1)
-        trees = with_base_last(self.booster.get_feature_importance(pool, "ShapValues", thread_count=1))
+        trees = with_base_last(
+            self.booster.get_feature_importance(pool, "ShapValues", thread_count=1)
+        )
         return Attribution(self.start + trees.base, trees.values)
 
 

@@ -4,11 +4,14 @@ import io
 import json
 import zipfile
 import zlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 from rarestack.core.errors import UserError
 from rarestack.core.files import whole
@@ -50,8 +53,16 @@ def load(path: Path | str) -> Model:
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         raise _damaged(path, f"{place} is invalid") from None
-    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, EOFError,
-            RuntimeError, OSError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ValueError,
+        LookupError,
+        TypeError,
+        EOFError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise _damaged(path, str(error)) from None
     try:
         model.stack.log_odds(model.reference.background)
@@ -60,8 +71,21 @@ def load(path: Path | str) -> Model:
     return model
 
 
+def provenance(settings: dict[str, Any], layout: pd.DataFrame) -> dict[str, Any]:
+    """What a model was made from. No path and no time, so that reruns give the same bytes."""
+    libraries = ("rarestack", "catboost", "lightgbm", "numpy", "pandas", "scikit-learn")
+    return {
+        "versions": {name: version(name) for name in libraries},
+        "settings": to_jsonable_python(settings),
+        "training_rows": round(layout["weight"].sum()),
+        "training_events": int(layout["event"].sum()),
+    }
+
+
 def _damaged(path: Path | str, cause: str) -> UserError:
-    return UserError(f"{path} is damaged, or not a rarestack model ({cause}). Copy or export it again.")
+    return UserError(
+        f"{path} is damaged, or not a rarestack model ({cause}). Copy or export it again."
+    )
 
 
 def _check_size(size: int, path: Path | str) -> None:

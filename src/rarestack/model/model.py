@@ -1,17 +1,15 @@
 """Everything needed to go from a raw row to a decision."""
 
 import warnings
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.build import Labelling
-from rarestack.cohort.cleaning import Cleaning, Column
+from rarestack.cohort.build import Rules
 from rarestack.cohort.values import Cells
 from rarestack.core.settings import Reading
-from rarestack.core.stored import Array, Stored
+from rarestack.core.stored import Array
 from rarestack.diagnostics.drift import Reference
 from rarestack.ensemble.stack import Stack
 from rarestack.explanation.attribution import explain_stack
@@ -19,17 +17,12 @@ from rarestack.learners.shared.logistic import sigmoid
 from rarestack.sources.table import as_table
 
 
-class Model(Stored):
-    cleaning: Cleaning
+class Model(Rules):
     stack: Stack
     threshold: float
     reference: Reference
     # How the study's own file spelt numbers and dates.
     reading: Reading
-    # What `rarestack validate` needs to label another file as the study labelled its own.
-    labelling: Labelling
-    group: str | None
-    subgroups: list[Column]
     title: str
     names: dict[str, str]
     is_simulated: bool
@@ -56,12 +49,12 @@ class Model(Stored):
 
     def _matrix_of(self, frame: pd.DataFrame) -> Array:
         X = self.matrix(Cells(as_table(pd.DataFrame(frame)), self.reading))
-        for notice in unseen_notices(Counter(self.stack.columns.unseen(X))):
+        for notice in unseen_notices(self.stack.columns.unseen(X)):
             warnings.warn(notice, stacklevel=3)
         return X
 
 
-def unseen_notices(counts: Counter[str]) -> list[str]:
+def unseen_notices(counts: dict[str, int]) -> list[str]:
     return [
         f"{name}: {count:,} rows hold a level not seen in training; they were scored without it."
         for name, count in counts.items()

@@ -33,7 +33,9 @@ class Tally:
     notices: list[str] = field(default_factory=list)
 
 
-def predict_file(model: Model, source: Path, target: Path, reading: Reading, explain: bool) -> Tally:
+def predict_file(
+    model: Model, source: Path, target: Path, reading: Reading, explain: bool
+) -> Tally:
     """Write one row for each row of `source`, in order. `target` appears whole or not at all."""
     if target.suffix.lower() not in (*SEPARATORS, ".parquet"):
         raise UserError(f"The output {target} must end in .csv, .tsv or .parquet.")
@@ -79,7 +81,9 @@ def _score_folder(
     columns = None
     for file, (scores, own) in zip(files, stream_anywhere(_score_whole, tasks), strict=True):
         if list(scores) != (columns := columns or list(scores)):
-            raise UserError(f"Only one of {files[0]} and {file} has the column {model.cleaning.id!r}.")
+            raise UserError(
+                f"Only one of {files[0]} and {file} has the column {model.cleaning.id!r}."
+            )
         tally.rows += own.rows
         tally.flagged += own.flagged
         tally.notices += [f"{file.name}: {notice}" for notice in own.notices]

@@ -5,7 +5,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rarestack.report.style import (
-    BLUE, GREY, LOW_TO_HIGH, ORANGE, TOP, Figures, Look, Tables, panel, panels, ranked,
+    BLUE,
+    GREY,
+    LOW_TO_HIGH,
+    ORANGE,
+    TOP,
+    Figures,
+    Look,
+    Tables,
+    panel,
+    panels,
+    ranked,
 )  # fmt: skip
 
 CLASSES = {0: ("No event", BLUE), 1: ("Event", ORANGE)}
@@ -18,14 +28,20 @@ def data_figures(tables: Tables, look: Look, outcome: str) -> Figures:
         strongest = numeric.loc[numeric["spearman"].abs().nlargest(TOP).index]
         measures = {"pearson": "Pearson", "spearman": "Spearman"}
         yield "correlation", _bars(strongest, measures, f"Correlation with {outcome}", look)
-    measures = {"mutual_information": "Mutual information", "distance_correlation": "Distance correlation"}
+    measures = {
+        "mutual_information": "Mutual information",
+        "distance_correlation": "Distance correlation",
+    }
     yield "dependence", _bars(linked.head(TOP), measures, f"Any dependence with {outcome}", look)
     if "distributions" in tables:
         yield "distributions", _distributions(tables["distributions"], look)
         yield "box_plots", _box_plots(tables["distributions"], look)
-    yield "correlation_matrix", _matrix(tables["correlation_matrix"], look)
+    if "correlation_matrix" in tables:
+        yield "correlation_matrix", _matrix(tables["correlation_matrix"], look)
     if "selection_curve" in tables:
-        figure, axes = panel("F1 against the number of inputs kept", "k, by ANOVA F", "Out-of-fold F1")
+        figure, axes = panel(
+            "F1 against the number of inputs kept", "k, by ANOVA F", "Out-of-fold F1"
+        )
         axes.plot(tables["selection_curve"]["k"], tables["selection_curve"]["f1"], "o-")
         axes.locator_params("x", integer=True)
         yield "selection_curve", figure
@@ -33,8 +49,12 @@ def data_figures(tables: Tables, look: Look, outcome: str) -> Figures:
 
 def drift_figure(drift: pd.DataFrame, large: float, look: Look) -> Figure:
     top = drift.head(TOP)
-    figure, axes = ranked("Drift from the training rows", "Stability index; dotted: large", look.ticks(top["column"]))
-    axes.barh(range(len(top)), top["psi"], color=[ORANGE if psi > large else BLUE for psi in top["psi"]])
+    figure, axes = ranked(
+        "Drift from the training rows", "Stability index; dotted: large", look.ticks(top["column"])
+    )
+    axes.barh(
+        range(len(top)), top["psi"], color=[ORANGE if psi > large else BLUE for psi in top["psi"]]
+    )
     axes.axvline(large, linestyle=":", color=GREY)
     return figure
 
@@ -50,7 +70,9 @@ def _bars(table: pd.DataFrame, measures: dict[str, str], title: str, look: Look)
 
 def _distributions(percentiles: pd.DataFrame, look: Look) -> Figure:
     columns = percentiles.groupby("column", sort=False)
-    figure, grid = panels("Distributions by class, 1st to 99th percentile", len(columns), 3, (2.9, 2.1))
+    figure, grid = panels(
+        "Distributions by class, 1st to 99th percentile", len(columns), 3, (2.9, 2.1)
+    )
     for axes, (name, own) in zip(grid, columns, strict=True):
         edges = np.histogram_bin_edges(own["value"], 14)
         for label, values in own.groupby("event")["value"]:

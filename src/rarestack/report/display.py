@@ -35,7 +35,9 @@ def readable(tables: Tables, look: Look) -> Tables:
         shaped["subgroups"] = shown.rename(columns={"column": "subgroup"})
     if "cross_validation" in tables:
         summary = tables["cross_validation"]
-        cells = summary.assign(cell=[f"{m:.3f} ± {s:.3f}" for m, s in zip(summary["mean"], summary["sd"], strict=True)])
+        cells = summary.assign(
+            cell=[f"{m:.3f} ± {s:.3f}" for m, s in zip(summary["mean"], summary["sd"], strict=True)]
+        )
         wide = cells.pivot_table("cell", "metric", "resampling", aggfunc="first", sort=False)
         shaped["cross_validation"] = wide.add_prefix("resampling: ").reset_index()
     for name in {"models", "ablations"} & tables.keys():
@@ -46,7 +48,9 @@ def readable(tables: Tables, look: Look) -> Tables:
 
 
 def _with_interval(table: pd.DataFrame) -> pd.DataFrame:
-    spans = [f"{_number(a)} to {_number(b)}" for a, b in zip(table["low"], table["high"], strict=True)]
+    spans = [
+        f"{_number(a)} to {_number(b)}" for a, b in zip(table["low"], table["high"], strict=True)
+    ]
     return table[["metric", "value"]].assign(**{"95% interval": spans})
 
 
@@ -55,7 +59,11 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
         cell=[f"{r.value:+.3f} ({r.low:+.3f} to {r.high:+.3f})" for r in table.itertuples()]
     )
     wide = cells.pivot_table("cell", "model", "metric", aggfunc="first", sort=False)
-    p = table.groupby("model")["delong_p"].first().map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
+    p = (
+        table.groupby("model")["delong_p"]
+        .first()
+        .map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
+    )
     return wide[["roc_auc", "pr_auc", "f1_pos", "log_loss"]].assign(**{"DeLong p": p}).reset_index()
 
 
@@ -68,9 +76,9 @@ def _formatted(table: pd.DataFrame, look: Look) -> pd.DataFrame:
     }
     shown = pd.DataFrame(
         {
-            _HEADINGS.get(name, name[0].upper() + name[1:].replace("_", " ")): column.map(
-                namers.get(name, _percent if name in _SHARES else _number)
-            )
+            _HEADINGS.get(name, name[0].upper() + name[1:].replace("_", " ")): column.astype(
+                object
+            ).map(namers.get(name, _percent if name in _SHARES else _number))
             for name, column in table.head(MOST_ROWS).items()
         }
     )

@@ -5,8 +5,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rarestack.report.style import (
-    BLUE, COLOURS, GREY, METRICS, ORANGE, Figures, Look, Tables,
-    as_percent, label_rows, model_name, panel, panels, ranked,
+    BLUE,
+    COLOURS,
+    GREY,
+    METRICS,
+    ORANGE,
+    Figures,
+    Look,
+    Tables,
+    as_percent,
+    label_rows,
+    model_name,
+    panel,
+    panels,
+    ranked,
 )  # fmt: skip
 
 
@@ -15,9 +27,14 @@ def evaluation_figures(tables: Tables, look: Look, rows: str = "test") -> Figure
     models = tables["models"]
     stack = models[(models["model"] == "stack") & (models["partition"] == rows)].iloc[0]
     rate = (stack["tp"] + stack["fn"]) / stack[["tp", "fn", "fp", "tn"]].sum()
-    curves = [(model_name(name), own) for name, own in tables["curves"].groupby("model", sort=False)]
+    curves = [
+        (model_name(name), own) for name, own in tables["curves"].groupby("model", sort=False)
+    ]
     yield "roc", _roc(curves, f"ROC curve, {rows} rows", stack)
-    yield "precision_recall", _precision_recall(curves, f"Precision and recall, {rows} rows", rate, stack)
+    yield (
+        "precision_recall",
+        _precision_recall(curves, f"Precision and recall, {rows} rows", rate, stack),
+    )
     yield "calibration", _calibration(tables["calibration"], rows)
     yield "decision_curve", _decision_curve(tables["decision_curve"], rate, rows)
     for partition, own in models.groupby("partition", sort=False):
@@ -31,10 +48,15 @@ def evaluation_figures(tables: Tables, look: Look, rows: str = "test") -> Figure
         methods = tables["cross_validation_curves"].groupby("resampling", sort=False)
         pooled = [(f"Resampling: {method}", own) for method, own in methods]
         yield "cross_validation_roc", _roc(pooled, "ROC curve, folds pooled")
-        yield "cross_validation_pr", _precision_recall(pooled, "Precision and recall, folds pooled", rate)
+        yield (
+            "cross_validation_pr",
+            _precision_recall(pooled, "Precision and recall, folds pooled", rate),
+        )
 
 
-def _roc(curves: list[tuple[str, pd.DataFrame]], title: str, chosen: pd.Series | None = None) -> Figure:
+def _roc(
+    curves: list[tuple[str, pd.DataFrame]], title: str, chosen: pd.Series | None = None
+) -> Figure:
     figure, axes = panel(title, "False alarms, as a share of non-events", "Recall (events found)")
     for name, curve in curves:
         axes.plot([0, *curve["false_positive_rate"]], [0, *curve["recall"]], label=name)
@@ -67,7 +89,9 @@ def _calibration(curve: pd.DataFrame, rows: str) -> Figure:
     top = max(curve["high"].max(), curve["predicted"].max())
     axes.plot([0, top], [0, top], ":", color=GREY, label="Perfect")
     axes.vlines(curve["predicted"], curve["low"], curve["high"], BLUE, linewidth=1)
-    axes.plot(curve["predicted"], curve["observed"], "o-", markersize=4, label="Stack, with 95% intervals")
+    axes.plot(
+        curve["predicted"], curve["observed"], "o-", markersize=4, label="Stack, with 95% intervals"
+    )
     as_percent(axes.xaxis, axes.yaxis)
     axes.legend(loc="upper left")
     return figure
@@ -89,8 +113,14 @@ def _decision_curve(curve: pd.DataFrame, rate: float, rows: str) -> Figure:
 
 def _objective(curve: pd.DataFrame, threshold: float) -> Figure:
     figure, axes = panel("Choosing the threshold, validation rows", "Threshold")
-    for name, label in [("objective", "Weighted objective"), ("precision", "Precision"), ("recall", "Recall")]:
-        axes.plot(curve["threshold"], curve[name], label=label, linewidth=2 if name == "objective" else 1)
+    for name, label in [
+        ("objective", "Weighted objective"),
+        ("precision", "Precision"),
+        ("recall", "Recall"),
+    ]:
+        axes.plot(
+            curve["threshold"], curve[name], label=label, linewidth=2 if name == "objective" else 1
+        )
     axes.axvline(threshold, linestyle="--", color="black", label=f"Chosen: {threshold:.1%}")
     as_percent(axes.xaxis)
     figure.legend(loc="outside right center")
@@ -115,10 +145,14 @@ def _confusion(models: pd.DataFrame, partition: str) -> Figure:
 
 def _comparison(models: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
     names = list(models["model"].unique())
-    figure, grid = panels("The stack, its members and the baselines", 4, 4, (2.4, 0.9 + 0.27 * len(names)))
+    figure, grid = panels(
+        "The stack, its members and the baselines", 4, 4, (2.4, 0.9 + 0.27 * len(names))
+    )
     validation = models[models["partition"] == "validation"].set_index("model").loc[names]
     rows = np.arange(len(names))
-    for axes, metric in zip(grid, ("roc_auc", "pr_auc", "f1_pos", "balanced_accuracy"), strict=True):
+    for axes, metric in zip(
+        grid, ("roc_auc", "pr_auc", "f1_pos", "balanced_accuracy"), strict=True
+    ):
         test = intervals[intervals["metric"] == metric].set_index("model").loc[names]
         axes.hlines(rows, test["low"], test["high"], BLUE)
         axes.plot(test["value"], rows, "o", color=BLUE, label="Test, with 95% interval")
@@ -132,7 +166,9 @@ def _comparison(models: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
 def _subgroups(table: pd.DataFrame, overall: pd.Series, look: Look) -> Figure:
     columns, levels = look.ticks(table["column"], 14), look.ticks(table["level"], 16)
     labels = [f"{c}: {v} ({n:,})" for c, v, n in zip(columns, levels, table["events"], strict=True)]
-    figure, axes = ranked("ROC-AUC by subgroup (events in brackets)", "ROC-AUC; dotted: all rows", labels)
+    figure, axes = ranked(
+        "ROC-AUC by subgroup (events in brackets)", "ROC-AUC; dotted: all rows", labels
+    )
     colours = [COLOURS[code % len(COLOURS)] for code in pd.factorize(table["column"])[0]]
     axes.hlines(range(len(table)), table["roc_auc_low"], table["roc_auc_high"], colours)
     axes.scatter(table["roc_auc"], range(len(table)), c=colours)

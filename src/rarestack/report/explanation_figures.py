@@ -9,8 +9,20 @@ from rarestack.diagnostics.describe import LEAST_LEVEL_ROWS, common_levels
 from rarestack.explanation.attribution import importance
 from rarestack.learners.shared.logistic import sigmoid
 from rarestack.report.style import (
-    BLUE, COLOURS, GREY, LOW_TO_HIGH, ORANGE, TOP, Figures, Look,
-    label_rows, model_name, panel, panels, ranked,
+    BLUE,
+    COLOURS,
+    GREY,
+    LOW_TO_HIGH,
+    ORANGE,
+    TOP,
+    Figures,
+    Look,
+    Tables,
+    label_rows,
+    model_name,
+    panel,
+    panels,
+    ranked,
 )  # fmt: skip
 
 LOG_ODDS = "Effect on the log-odds"
@@ -18,56 +30,105 @@ WATERFALL_STEPS = 8
 DECISION_PATHS = 80
 
 
-def shap_figures(
+def explanation_figures(explained: Tables, clustered: Tables, look: Look, outcome: str) -> Figures:
+    base, inputs, outcome = (
+        explained["sample"]["base"].iloc[0],
+        explained["inputs"],
+        look.name(outcome),
+    )
+    yield from _stack_figures(explained["stack"], base, inputs, look)
+    yield from _meta_figures(explained["members"], base, explained["member_scores"], look)
+    if "attention" in explained:
+        yield "attention", _attention_figure(explained["attention"], look)
+    if "measurement" in explained:
+        unit = f"Effect on {outcome}"
+        yield from _shap_figures(
+            "measurement", "the regressor", unit, explained["measurement"], inputs, look
+        )
+    for name in [key.removesuffix("_points") for key in clustered if key.endswith("_points")]:
+        view, projection = name.split("_")
+        subject = "the stack" if view == "stack" else "the regressor"
+        yield (
+            name,
+            _cluster_figure(
+                clustered[f"{name}_points"], clustered[f"{name}_summary"], subject, projection
+            ),
+        )
+
+
+def _shap_figures(
     prefix: str, subject: str, unit: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Look
 ) -> Figures:
     top = importance(values).head(TOP)
     yield f"{prefix}_beeswarm", _beeswarm(subject, unit, values[top["column"]], inputs, look)
-    figure, axes = ranked(f"What matters most to {subject}", f"{unit}, mean size", look.ticks(top["column"]))
+    figure, axes = ranked(
+        f"What matters most to {subject}", f"{unit}, mean size", look.ticks(top["column"])
+    )
     axes.barh(range(len(top)), top["mean_abs_shap"])
     yield f"{prefix}_bar", figure
 
 
-def stack_figures(values: pd.DataFrame, base: float, inputs: pd.DataFrame, look: Look) -> Figures:
-    yield from shap_figures("shap", "the stack", LOG_ODDS, values, inputs, look)
+def _stack_figures(values: pd.DataFrame, base: float, inputs: pd.DataFrame, look: Look) -> Figures:
+    yield from _shap_figures("shap", "the stack", LOG_ODDS, values, inputs, look)
     leading = values[importance(values)["column"].head(6)]
     yield "shap_dependence", _dependence("How the leading predictors act", leading, inputs, look)
     by_risk = values.sum(axis=1).sort_values(kind="stable").index
     for name, place in (("high", -1), ("typical", len(by_risk) // 2)):
-        yield f"waterfall_{name}", _waterfall(f"One {name}-risk row", values.loc[by_risk[place]], base, look)
+        yield (
+            f"waterfall_{name}",
+            _waterfall(f"One {name}-risk row", values.loc[by_risk[place]], base, look),
+        )
 
 
-def meta_figures(values: pd.DataFrame, base: float, risks: pd.DataFrame, look: Look) -> Figures:
+def _meta_figures(values: pd.DataFrame, base: float, risks: pd.DataFrame, look: Look) -> Figures:
     """The meta-learner's Shapley values over its members, whose own scores are `risks`."""
     look = Look({name: model_name(name) for name in values}, look.is_simulated)
     yield "meta_summary", _beeswarm("the meta-learner", LOG_ODDS, values, risks, look)
-    yield "meta_dependence", _dependence("Each member's effect, by its own score", values, risks, look)
+    yield (
+        "meta_dependence",
+        _dependence("Each member's effect, by its own score", values, risks, look),
+    )
     by_risk = values.sum(axis=1).sort_values(kind="stable").index
     yield "meta_force", _force(values.loc[by_risk[-1]], base, look)
     spread = by_risk[np.linspace(0, len(by_risk) - 1, DECISION_PATHS).astype(int)]
     yield "meta_decision", _decision(values.loc[spread.unique()], base, look)
 
 
-def attention_figure(weights: pd.DataFrame, look: Look) -> Figure:
+def _attention_figure(weights: pd.DataFrame, look: Look) -> Figure:
     top = weights.head(TOP)
-    figure, axes = ranked("Where the attention network looks", "Mean weight", look.ticks(top["column"]))
+    figure, axes = ranked(
+        "Where the attention network looks", "Mean weight", look.ticks(top["column"])
+    )
     axes.barh(range(len(top)), top["weight"])
     return figure
 
 
-def cluster_figure(points: pd.DataFrame, summary: pd.DataFrame, subject: str, projection: str) -> Figure:
+def _cluster_figure(
+    points: pd.DataFrame, summary: pd.DataFrame, subject: str, projection: str
+) -> Figure:
     axis = projection.upper()
-    figure, axes = panel(f"Exploratory clusters of {subject}: {axis}", f"{axis} 1", f"{axis} 2", 4.4)
+    figure, axes = panel(
+        f"Exploratory clusters of {subject}: {axis}", f"{axis} 1", f"{axis} 2", 4.4
+    )
     for place, (_, cluster) in enumerate(summary.iterrows()):
         own = points[points["cluster"] == cluster["cluster"]]
         label = f"{cluster['cluster']:.0f}: {cluster['rows']:,.0f} rows, {cluster['event_rate']:.1%} events"
         style = {"color": COLOURS[place % 6], "marker": "o^sDvP"[place % 6], "linewidths": 0}
         axes.scatter(own["x"], own["y"], 10, label=label, alpha=0.7, rasterized=True, **style)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.45, -0.16), ncols=2, markerscale=2, columnspacing=0.6, handletextpad=0)
+    axes.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.45, -0.16),
+        ncols=2,
+        markerscale=2,
+        columnspacing=0.6,
+        handletextpad=0,
+    )
     return figure
 
 
-def _beeswarm(subject: str, unit: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Look) -> Figure:
+def _beeswarm(
+    subject: str, unit: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Look
+) -> Figure:
     figure, axes = ranked(f"How each input moves {subject}", unit, look.ticks(values))
     x = values.to_numpy().T.ravel()
     y = np.concatenate([row + _swarm(values[name].to_numpy()) for row, name in enumerate(values)])
@@ -78,7 +139,11 @@ def _beeswarm(subject: str, unit: str, values: pd.DataFrame, inputs: pd.DataFram
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     scale = figure.colorbar(dots, ticks=[0, 1], aspect=40)
     scale.set_ticklabels(["Low", "High"])
-    scale.set_label("Value (black: missing or a category)" if values.shape[1] > 8 else "Value", labelpad=-16, fontsize=9)
+    scale.set_label(
+        "Value (black: missing or a category)" if values.shape[1] > 8 else "Value",
+        labelpad=-16,
+        fontsize=9,
+    )
     return figure
 
 
@@ -106,7 +171,9 @@ def _dependence(title: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Lo
             band = column if column.nunique() <= count else np.ceil(column.rank(pct=True) * count)
             groups = values[name].groupby(column.groupby(band).transform("median"))
         else:
-            groups = values[name].groupby(column.where(column.isin(common_levels(column).index[:6])))
+            groups = values[name].groupby(
+                column.where(column.isin(common_levels(column).index[:6]))
+            )
         low, middle, high = (groups.quantile(share) for share in (0.1, 0.5, 0.9))
         x = middle.index if is_number else np.arange(len(middle))
         axes.vlines(x, low, high, BLUE, alpha=0.4)
@@ -129,7 +196,9 @@ def _waterfall(title: str, effects: pd.Series, base: float, look: Look) -> Figur
     ends = base + steps.cumsum()
     change = f"from {float(sigmoid(base)):.1%} to {float(sigmoid(ends[-1])):.1%}"
     figure, axes = ranked(f"{title}: {change}", "Log-odds; dotted: the baseline", labels)
-    bars = axes.barh(range(len(steps)), steps, left=ends - steps, color=np.where(steps > 0, ORANGE, BLUE))
+    bars = axes.barh(
+        range(len(steps)), steps, left=ends - steps, color=np.where(steps > 0, ORANGE, BLUE)
+    )
     axes.bar_label(bars, [f"{step:+.2f}" for step in steps], padding=3, fontsize=9)
     axes.axvline(base, linestyle=":", color=GREY)
     axes.use_sticky_edges = False
@@ -140,8 +209,13 @@ def _waterfall(title: str, effects: pd.Series, base: float, look: Look) -> Figur
 def _force(effects: pd.Series, base: float, look: Look) -> Figure:
     """Members that raise the score push from the left; those that lower it, from the right."""
     total = base + effects.sum()
-    figure, axes = panel(f"Forces on one high-risk row ({float(sigmoid(total)):.1%})", "Log-odds", height=2.9)
-    for own in (effects[effects > 0].sort_values(ascending=False), effects[effects < 0].sort_values()):
+    figure, axes = panel(
+        f"Forces on one high-risk row ({float(sigmoid(total)):.1%})", "Log-odds", height=2.9
+    )
+    for own in (
+        effects[effects > 0].sort_values(ascending=False),
+        effects[effects < 0].sort_values(),
+    ):
         for (name, effect), start in zip(own.items(), total - own.cumsum(), strict=True):
             colour = COLOURS[effects.index.get_loc(name) % len(COLOURS)]
             axes.barh(0, effect, left=start, color=colour, label=f"{look.name(name)} {effect:+.2f}")

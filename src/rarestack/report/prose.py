@@ -7,6 +7,7 @@ import pandas as pd
 from rarestack.cohort.label import event_definition
 from rarestack.core.settings import Label, Preprocess, Recipe, Split, Threshold
 from rarestack.decision.rules import describe_rule
+from rarestack.ensemble.training_set import kept_non_events
 from rarestack.report.style import Look, Tables, model_name
 
 
@@ -18,6 +19,12 @@ class Answer:
 
 def outcome_sentence(label: Label, look: Look) -> str:
     return f"An event is a row whose {look.name(label.column)} {event_definition(label)}."
+
+
+def unused_findings(unused: dict[str, str]) -> list[str]:
+    shown = [f"{name} ({reason})" for name, reason in list(unused.items())[:6]]
+    more = f" and {len(unused) - 6} more" if len(unused) > 6 else ""
+    return [f"Not used as predictors: {', '.join(shown)}{more}."] if unused else []
 
 
 def answers(tables: Tables, partition: str) -> list[Answer]:
@@ -51,7 +58,9 @@ def answers(tables: Tables, partition: str) -> list[Answer]:
     )
     return [
         Answer("How good is the model?", quality + _against_logistic(tables.get("differences"))),
-        Answer("How sure are we?", certainty + _calibration_verdict(known.loc["observed_expected"])),
+        Answer(
+            "How sure are we?", certainty + _calibration_verdict(known.loc["observed_expected"])
+        ),
         Answer("What does the threshold mean?", action),
     ]
 
@@ -76,12 +85,20 @@ def _calibration_verdict(ratio: pd.Series) -> str:
     if ratio["low"] <= 1 <= ratio["high"]:
         return "On average, its risks match the observed rate."
     direction = "low" if ratio["value"] > 1 else "high"
-    return f"Its risks run {direction}: there were {ratio['value']:.2f} events for each one predicted."
+    return (
+        f"Its risks run {direction}: there were {ratio['value']:.2f} events for each one predicted."
+    )
 
 
-def methods(recipe: Recipe, label: Label, split: Split, rule: Threshold, has_groups: bool, resamples: int) -> list[str]:
-    training, stack = recipe.training, recipe.stack
-    shares = "/".join(f"{100 * s:.3g}" for s in (1 - split.validation - split.test, split.validation, split.test))
+def methods(
+    recipe: Recipe, label: Label, split: Split, rule: Threshold, train: pd.DataFrame, resamples: int
+) -> list[str]:
+    """`train` holds the training rows' outcomes."""
+    training, stack, has_groups = recipe.training, recipe.stack, "group" in train
+    thinned = kept_non_events(train["event"].to_numpy(), training.most_rows)
+    shares = "/".join(
+        f"{100 * s:.3g}" for s in (1 - split.validation - split.test, split.validation, split.test)
+    )
     how = f"{shares} at random (seed {split.seed}), stratified by outcome"
     if split.column:
         how = f"as given in the column {split.column}"
@@ -108,8 +125,13 @@ def methods(recipe: Recipe, label: Label, split: Split, rule: Threshold, has_gro
         f"The learners were: {learners}.",
         f"They were fitted on {training.folds} shared {folds} (seed {recipe.seed}); those with a "
         "patience stopped at one point pooled over the folds.",
-        "Each was then refitted on all training rows." if training.refit or split.time else "Each learner's fold models were averaged.",
-        "They learnt graded labels, which rise through the limit with the measurement's rank." * (training.graded_labels and label.is_measured and recipe.preprocess.resampling == "none"),
+        "Each was then refitted on all training rows."
+        if training.refit or split.time
+        else "Each learner's fold models were averaged.",
+        "They learnt graded labels, which rise through the limit with the measurement's rank."
+        * (training.graded_labels and label.is_measured and recipe.preprocess.resampling == "none"),
+        f"They saw every event and a weighted sample of {thinned:,} non-events."
+        * bool(thinned < (train["event"] == 0).sum()),
         "Classes were weighted to equal totals." * training.class_weights,
         *_preprocessing(recipe.preprocess),
     ]
@@ -145,8 +167,10 @@ def _preprocessing(settings: Preprocess) -> list[str]:
         "an Unknown level" if settings.unknown_level else "mode imputation",
         "one-hot encoding",
         "standardisation",
-        settings.correlation_limit and f"a correlation filter at |r| > {settings.correlation_limit}",
+        settings.correlation_limit
+        and f"a correlation filter at |r| > {settings.correlation_limit}",
         settings.top_k and f"the top {settings.top_k} inputs by ANOVA F",
-        settings.resampling != "none" and f"{settings.resampling} resampling of the fitted rows only",
+        settings.resampling != "none"
+        and f"{settings.resampling} resampling of the fitted rows only",
     ]
     return [f"Inside each fold came {', '.join(str(step) for step in steps if step)}."]

@@ -101,7 +101,9 @@ def panel(title: str, x: str = "", y: str = "", height: float = 4.0) -> tuple[Fi
     return figure, figure.add_subplot(xlabel=x, ylabel=y)
 
 
-def panels(title: str, count: int, across: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+def panels(
+    title: str, count: int, across: int, size: tuple[float, float]
+) -> tuple[Figure, list[Axes]]:
     across = min(across, count)
     down = -(-count // across)
     figure = Figure((max(size[0] * across, WIDTH), size[1] * down + 0.6), layout="constrained")
@@ -130,7 +132,9 @@ def save_exhibits(folder: Path, tables: Tables, figures: Figures, look: Look) ->
     """Tables as CSV and figures as PNG and SVG. Figures are drawn here, under the style."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
-        write_csv(folder / f"{name}.csv", table.assign(data="simulated") if look.is_simulated else table)
+        write_csv(
+            folder / f"{name}.csv", table.assign(data="simulated") if look.is_simulated else table
+        )
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG uses the reader's fonts
         for name, figure in figures:

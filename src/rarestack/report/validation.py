@@ -30,9 +30,13 @@ PARTITION = "new"
 _OUTPUTS = {"report.html", "metrics.json", "exhibits"}
 
 
-def validate(model: Model, source: Path, folder: Path, reading: Reading) -> tuple[dict[str, float], list[str]]:
+def validate(
+    model: Model, source: Path, folder: Path, reading: Reading
+) -> tuple[dict[str, float], list[str]]:
     """Write the report, metrics and exhibits into `folder`; return the metrics and findings."""
-    if folder.exists() and (folder.is_file() or {p.name for p in folder.iterdir()} not in (set(), _OUTPUTS)):
+    if folder.exists() and (
+        folder.is_file() or {p.name for p in folder.iterdir()} not in (set(), _OUTPUTS)
+    ):
         raise UserError(f"{folder} already holds other files. Name a new or empty folder.")
     cells = Cells(read_table(source, reading), reading)
     outcome, exclusions = model.labelling.apply(cells, is_training=False)
@@ -41,13 +45,17 @@ def validate(model: Model, source: Path, folder: Path, reading: Reading) -> tupl
     X, columns = model.matrix(cells)[rows], model.stack.columns
     notes = [*outcome.notes, *repair_notes(cells)]
     ties = {"id": model.cleaning.id, "group": model.group}
-    roles = _levels(cells, {role: Column(name=n, kind="text") for role, n in ties.items() if n}, rows)
+    roles = _levels(
+        cells, {role: Column(name=n, kind="text") for role, n in ties.items() if n}, rows
+    )
     group = groups_of(roles.assign(key=range(len(rows))))
     subgroups = _levels(cells, {column.name: column for column in model.subgroups}, rows)
-    scored = Scored(outcome.table["event"].to_numpy(), sigmoid(model.stack.log_odds(X)), model.threshold)
+    scored = Scored(
+        outcome.table["event"].to_numpy(), sigmoid(model.stack.log_odds(X)), model.threshold
+    )
     tables = performance({STACK: scored}, subgroups, group, RESAMPLES, seed=0) | {
         "models": model_table({STACK: scored}, PARTITION),
-        "drift": model.reference.drift(X, columns.sizes, columns.names),
+        "drift": model.reference.drift(X, columns),
         "flow": flow_table(len(cells.table.frame), exclusions, {"evaluated": scored.event}),
     }
     look = Look(model.names, model.is_simulated)

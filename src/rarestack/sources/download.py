@@ -21,7 +21,9 @@ def transport_fault(path: Path) -> str | None:
     if len(content) % RECORD or min(names, rows) < 0:
         return "it is cut off"
     # Each variable has a 140-byte description, with its width in bytes 4 and 5.
-    places = range(names + RECORD, names + RECORD + 140 * int(content[names + 54 : names + 58]), 140)
+    places = range(
+        names + RECORD, names + RECORD + 140 * int(content[names + 54 : names + 58]), 140
+    )
     width = sum(int.from_bytes(content[place + 4 : place + 6]) for place in places)
     leftover = (len(content) - rows - RECORD) % width
     return "it is cut off" if content[len(content) - leftover :].strip(b" ") else None

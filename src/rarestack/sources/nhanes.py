@@ -26,7 +26,11 @@ def variables(routine_panel: bool) -> list[str]:
 
 
 def readable_names() -> dict[str, str]:
-    return {k: v for part in ("variables", "routine_panel", "derived") for k, v in catalogue()[part].items()}
+    return {
+        k: v
+        for part in ("variables", "routine_panel", "derived")
+        for k, v in catalogue()[part].items()
+    }
 
 
 def read_nhanes(folder: Path, bridge_assays: bool, routine_panel: bool) -> pd.DataFrame:

@@ -38,6 +38,8 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         rows += len(piece.frame)
         check_table_size(str(path), rows, piece.frame.shape[1])
     frame = pd.concat(pieces, ignore_index=True)
+    # Joining pieces whose categories differ forgets that the file declared them.
+    frame = frame.astype(dict.fromkeys(piece.frame.select_dtypes("category"), "category"))
     return Table(frame, piece.name, piece.repeated_columns, piece.has_semicolons)
 
 

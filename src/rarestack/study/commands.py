@@ -14,7 +14,11 @@ DVC = (sys.executable, "-m", "dvc")
 
 def environment() -> dict[str, str]:
     """Puts this interpreter's commands first, so that stages run in this environment."""
-    path = [str(Path(sys.executable).parent), sysconfig.get_path("scripts"), os.environ.get("PATH", "")]
+    path = [
+        str(Path(sys.executable).parent),
+        sysconfig.get_path("scripts"),
+        os.environ.get("PATH", ""),
+    ]
     return {**os.environ, "PATH": os.pathsep.join(path), "DVC_NO_ANALYTICS": "1"}
 
 

@@ -27,7 +27,9 @@ def create_study(folder: Path, preset: str, choices: dict[str, Any]) -> list[str
         inferred, said = infer_settings(settings)
         overlay = overlaid(overlay, inferred)
     elif Path(settings.data.path).is_file():
-        raise UserError(f"The {preset} preset needs a folder of CDC files, but {settings.data.path} is a file.")
+        raise UserError(
+            f"The {preset} preset needs a folder of CDC files, but {settings.data.path} is a file."
+        )
     existed = folder.exists()
     try:
         _write_study(folder, overlay)

@@ -28,22 +28,27 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     built = build_cohort(cells, cohort, settings.label, split.roles)
     parts = split_rows(built.outcomes, built.roles, split)
     train = parts.rows["train"]
-    training_set(built.predictors.iloc[train, :1], parts.outcomes.iloc[train], settings.training, settings.seed)
-    label, events = built.labelling.label, int(built.outcomes["event"].sum())
-    categorical = [column.name for column in built.cleaning.columns if column.is_categorical]
+    training_set(
+        built.predictors.iloc[train, :1],
+        parts.outcomes.iloc[train],
+        settings.training,
+        settings.seed,
+    )
+    label, events = built.rules.labelling.label, int(built.outcomes["event"].sum())
+    categorical = [column.name for column in built.rules.cleaning.columns if column.is_categorical]
     overlay: dict[str, Any] = {
         "cohort": {
-            "id": built.cleaning.id,
-            "predictors": built.cleaning.predictors,
+            "id": built.rules.cleaning.id,
+            "predictors": built.rules.cleaning.predictors,
             "categorical": categorical,
             "subgroups": cohort.subgroups or _subgroups(built, categorical),
         },
-        "label": {"column": built.labelling.outcome.name, "positive": label.positive},
+        "label": {"column": built.rules.labelling.outcome.name, "positive": label.positive},
     }
     said = [
         f"{len(built.outcomes):,} rows, {events:,} events: {label.column} {event_definition(label)}.",
-        f"{len(built.cleaning.predictors):,} predictors, {len(categorical):,} of them categorical.",
-        *([f"{built.cleaning.id} is the id."] if built.cleaning.id else []),
+        f"{len(built.rules.cleaning.predictors):,} predictors, {len(categorical):,} of them categorical.",
+        *([f"{built.rules.cleaning.id} is the id."] if built.rules.cleaning.id else []),
         *(f"{name} is not used: it is {why}." for name, why in built.record.unused.items()),
         *built.record.notes,
     ]

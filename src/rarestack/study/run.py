@@ -65,7 +65,10 @@ def summary(folder: Path) -> str:
         [
             f"{cohort['rows']:,} {kind}, {cohort['events']:,} events",
             f"{'':12}{'validation':>11}{'test':>8}",
-            *(f"{name:12}{parts[0][key]:11.3f}{parts[1][key]:8.3f}" for key, name in _SUMMARY.items()),
+            *(
+                f"{name:12}{parts[0][key]:11.3f}{parts[1][key]:8.3f}"
+                for key, name in _SUMMARY.items()
+            ),
             f"A row is flagged when its probability is at least {parts[1]['threshold']:.4g}.",
             *(f"Audit: {finding['message']}" for finding in findings),
             f"Report: {folder / 'plots/report.html'}",

@@ -61,13 +61,23 @@ def requirements_text() -> str:
     package, digest = Path(__file__).parents[1], hashlib.sha256()
     files = {*package.rglob("*"), *(template_folder() / "stages").glob("*.py")}
     kept = [path for path in files if path.suffix in (".py", ".yaml", ".json", ".html", ".css")]
-    for content in sorted(path.read_bytes() for path in kept if path.parent.name != "_template" and path.parent != template_folder()):
+    for content in sorted(
+        path.read_bytes()
+        for path in kept
+        if path.parent.name != "_template" and path.parent != template_folder()
+    ):
         digest.update(content)
     needs = [need for need in metadata.requires("rarestack") or [] if "extra" not in need]
     names = {re.split(r"[^\w.-]", need)[0] for need in needs}
-    pins = [f"{d.name}=={d.version}" for name in sorted(names) for d in [*metadata.distributions(name=name)][:1]]
+    pins = [
+        f"{d.name}=={d.version}"
+        for name in sorted(names)
+        for d in [*metadata.distributions(name=name)][:1]
+    ]
     head = f"# rarestack {metadata.version('rarestack')}, code {digest.hexdigest()[:16]}"
-    return "\n".join([head, "# Renewed by `rarestack run`; a change reruns every stage.", *pins, ""])
+    return "\n".join(
+        [head, "# Renewed by `rarestack run`; a change reruns every stage.", *pins, ""]
+    )
 
 
 def params_text(overlay: dict[str, Any]) -> str:

@@ -31,7 +31,10 @@ class Forest(TextTrees):
 
         encoder, inputs = TreeInputs.fit_encode(rows, seed)
         forest = getattr(ensemble, cls.regressor)(
-            options.trees, min_samples_leaf=options.leaf_rows, max_features="sqrt", random_state=seed
+            options.trees,
+            min_samples_leaf=options.leaf_rows,
+            max_features="sqrt",
+            random_state=seed,
         ).fit(inputs, rows.target, rows.weight)
         trees = [_nodes(tree.tree_, 1 / options.trees) for tree in forest.estimators_]
         return cls(encoder=encoder, trees=as_text(trees, inputs.shape[1]))

@@ -14,4 +14,6 @@ class LinearLearner(EncodedLearner):
 
     def attribute_inputs(self, inputs: Array, background: Array) -> Attribution:
         typical = background.astype(float).mean(axis=0)
-        return Attribution(float(self.score_inputs(typical)), (inputs - typical) * self.coefficients)
+        return Attribution(
+            float(self.score_inputs(typical)), (inputs - typical) * self.coefficients
+        )

@@ -1,0 +1,30 @@
+"""The checks on params.yaml that need to know the learners, baselines and indices."""
+
+from pathlib import Path
+
+from rarestack.cohort.indices import index_named
+from rarestack.core.errors import UserError
+from rarestack.core.settings import Settings
+from rarestack.ensemble.meta_learners import meta_options
+from rarestack.ensemble.out_of_fold import learner_options
+from rarestack.evaluation.baselines import baseline_named
+
+
+def check_settings(settings: Settings) -> None:
+    for name in dict.fromkeys([*settings.stack.learners, *settings.learners]):
+        learner_options(name, settings.learners.get(name, {}))
+    for name in dict.fromkeys([settings.stack.meta, *settings.meta_learners]):
+        meta_options(name, settings.meta_learners)
+    for name in settings.baselines:
+        baseline_named(name)
+    for name in settings.cohort.indices:
+        index_named(name)
+    if settings.stack.features == ["differences"] and len(settings.stack.learners) < 2:
+        raise UserError("stack.features lists only `differences`, which takes two learners.")
+    path = Path(settings.data.path)
+    if settings.data.source == "table" and not path.is_file():
+        raise UserError(f"data.path is {str(path)!r}, but there is no such file.")
+    if settings.data.source != "table" and path.is_file():
+        raise UserError(
+            f"data.path is the file {str(path)!r}. To read it, set data.source to table."
+        )

@@ -1,0 +1,12 @@
+"""Choose every model's cut-off on the validation rows."""
+
+from rarestack.core.settings import Threshold
+from rarestack.decision.rules import choose_threshold
+from stages import store
+
+
+def run(threshold: Threshold, baselines: list[str]) -> None:
+    event = store.load("split/validation_outcomes.parquet")["event"].to_numpy()
+    risks = store.all_risks(baselines, "validation").join(store.load("stack/ablations.parquet"))
+    chosen = {name: choose_threshold(event, risks[name].to_numpy(), threshold) for name in risks}
+    store.save("thresholds.json", chosen)
