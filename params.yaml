@@ -64,7 +64,7 @@ preprocess:                # for every learner, inside each fold; by default eac
   neighbours: 5            # for SMOTE
 
 stack:
-  learners: [catboost, lightgbm, network, splines]  # names of blocks under `learners`
+  learners: [catboost, lightgbm, network]  # names of blocks under `learners`
   features: [logit]        # any of probability, logit, entropy, mean, range, differences
   meta: weights            # weights | elastic_net | network
 
@@ -103,13 +103,13 @@ compute:
 # `rounds` is the most trees; boosting stops after `patience` rounds without gain (null: never).
 # `columns` is the share of inputs that a tree may use. A network's round is 50 batches.
 learners:
-  catboost: {rounds: 1000, patience: 50, rate: 0.08, depth: 6, columns: 0.5, l2: 5}
-  lightgbm: {rounds: 1000, patience: 40, rate: 0.08, leaves: 16, leaf_rows: 20, columns: 0.5,
-             l2: 5, random_splits: false}
-  network: {layers: [128, 64], activation: silu, knots: 3, dropout: 0, rate: 0.005, decay: 0.1,
-            rounds: 30, patience: 4}
+  catboost: {rounds: 500, patience: 30, rate: 0.12, depth: 5, columns: 0.5, l2: 5}
+  lightgbm: {rounds: 1000, patience: 40, rate: 0.07, leaves: 12, leaf_rows: 10, columns: 0.6,
+             l2: 1, random_splits: false}
+  network: {rounds: 50, patience: 7, rate: 0.015, layers: [64, 64], activation: silu, knots: 1,
+            dropout: 0, decay: 0.3}
   splines: {knots: 6, l2: 10}
-  xgboost: {rounds: 1000, patience: 40, rate: 0.05, depth: 4, columns: 0.6, l2: 5}
+  xgboost: {rounds: 1000, patience: 40, rate: 0.08, depth: 4, columns: 0.6, l2: 2}
   hist_boosting: {rounds: 150, rate: 0.05, leaves: 16, l2: 5}
   random_forest: {trees: 100, leaf_rows: 5}
   extra_trees: {trees: 100, leaf_rows: 3}
@@ -119,7 +119,7 @@ learners:
               rounds: 10, patience: 4}
 
 meta_learners:
-  weights: {shrinkage: 10}  # non-negative weights, pulled toward equal
+  weights: {shrinkage: 5}  # non-negative weights, pulled toward equal
   elastic_net: {C: 1, l1_ratio: 0.5}
   network: {layers: [32, 16], activation: relu, knots: 0, dropout: 0.2, rate: 0.005, decay: 0.01,
             rounds: 6, patience: null}

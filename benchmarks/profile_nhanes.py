@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from rarestack.sources.nhanes import read_nhanes, variables
 from rarestack.sources.simulated import PROFILE
 
-LEVELS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999]  # fmt: skip
+LEVELS = [0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99]
 BLOCKS = {
     "fasting": ["LBXGLU", "LBXIN", "LBXTR", "LBDLDL"],
     "other": ["LBDFERSI", "LBDIRNSI", "LBDPCT"],
@@ -25,10 +25,9 @@ BLOCKS = {
 def marginal(adults: pd.DataFrame, name: str) -> dict[str, Any]:
     known = adults[name].dropna()
     decimals = next((d for d in (0, 1) if np.allclose(known, known.round(d))), 2)
-    by_sex = adults.groupby("RIAGENDR")[name]
+    strata = adults.groupby("stratum")[name]
     return {
-        "male": by_sex.get_group(1).quantile(LEVELS).round(decimals + 1).tolist(),
-        "female": by_sex.get_group(2).quantile(LEVELS).round(decimals + 1).tolist(),
+        "quantiles": [own.quantile(LEVELS).round(decimals + 1).tolist() for _, own in strata],
         "decimals": decimals,
         "measured": adults[name].notna().groupby(adults["cycle"]).mean().round(3).tolist(),
         "block": next((block for block, names in BLOCKS.items() if name in names), None),
@@ -36,9 +35,9 @@ def marginal(adults: pd.DataFrame, name: str) -> dict[str, Any]:
 
 
 def copula(adults: pd.DataFrame, names: list[str]) -> np.ndarray:
-    """Correlations of within-sex normal scores, moved to the nearest valid matrix."""
-    by_sex = adults.groupby("RIAGENDR")[names]
-    scores = ndtri((by_sex.rank() - 0.5) / by_sex.transform("count"))
+    """Correlations of within-stratum normal scores, moved to the nearest valid matrix."""
+    strata = adults.groupby("stratum")[names]
+    scores = ndtri((strata.rank() - 0.5) / strata.transform("count"))
     values, vectors = np.linalg.eigh(scores.corr(min_periods=200).fillna(0))
     valid = vectors * values.clip(min=0.02) @ vectors.T
     return valid / np.sqrt(np.outer(valid.diagonal(), valid.diagonal()))
@@ -49,11 +48,13 @@ def main(folder: Path) -> None:
     adults = adults.query("RIDAGEYR >= 18 and LBXSASSI > 0").replace(
         {"ALQ130": {777: np.nan, 999: np.nan}}
     )
+    is_female = adults["RIAGENDR"] == 2
+    adults["stratum"] = 2 * is_female + (adults["LBXSASSI"] > np.where(is_female, 43, 48))
     names = [name for name in variables(True) if name not in ("RIAGENDR", "LBXFER")]
     cycles = adults["cycle"].value_counts().sort_index()
     profile = {
         "source": "Aggregates of NHANES 1999-2018 adults (US National Center for Health Statistics)",
-        "male_share": round(float((adults["RIAGENDR"] == 1).mean()), 3),
+        "stratum_sizes": adults["stratum"].value_counts().sort_index().tolist(),
         "cycles": cycles.index.astype(int).tolist(),
         "cycle_sizes": cycles.tolist(),
         "quantile_levels": LEVELS,

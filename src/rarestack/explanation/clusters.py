@@ -84,5 +84,6 @@ def _project(values: Array, projection: str, seed: int) -> Array:
             init="pca",
             random_state=seed,
             n_jobs=1,
+            compatibility_layout=True,
             precomputed_knn=(neighbours, distances.astype(np.float32)),
         ).fit_transform(values)

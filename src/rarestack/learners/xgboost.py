@@ -36,6 +36,8 @@ class XGBoost(EncodedLearner):
             "max_depth": options.depth,
             "colsample_bytree": options.columns,
             "lambda": options.l2,
+            "min_child_weight": 0.2,
+            "max_bin": 128,
             "seed": seed,
             "nthread": 1,
         }

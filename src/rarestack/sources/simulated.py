@@ -1,6 +1,7 @@
 """An NHANES-like cohort of any size, drawn from the aggregate figures in simulated.json.
 
-A Gaussian copula joins each sex's marginals. Values go missing in blocks, by survey cycle and by
+Each row falls in one of four strata: men, then women, each with normal and then raised AST. A
+Gaussian copula joins that stratum's marginals. Values go missing in blocks, by survey cycle and by
 the fasting subsample, as they do in the survey. No row is a real person's.
 """
 
@@ -20,7 +21,7 @@ def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
 
     profile = json.loads(PROFILE.read_text())
     rng = np.random.default_rng(seed)
-    is_male = rng.random(rows) < profile["male_share"]
+    stratum = rng.choice(4, rows, p=_shares(profile["stratum_sizes"]))
     cycle = rng.choice(len(profile["cycles"]), rows, p=_shares(profile["cycle_sizes"]))
     draws = {block: rng.random(rows) for block in ("fasting", "other")}
     # The panel's columns come last, so leaving them out changes none of the others.
@@ -29,12 +30,12 @@ def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
     seeds = rng.spawn(len(names))
     scores = mixing @ np.array([own.standard_normal(rows) for own in seeds])
     grid = ndtri(profile["quantile_levels"])
-    table = {"SEQN": np.arange(1.0, rows + 1), "RIAGENDR": np.where(is_male, 1.0, 2.0)}
+    table = {"SEQN": np.arange(1.0, rows + 1), "RIAGENDR": 1.0 + stratum // 2}
     for name, score, own in zip(names, scores, seeds, strict=True):
         column = profile["columns"][name]
         values = np.empty(rows)
-        for sex, members in (("male", is_male), ("female", ~is_male)):
-            values[members] = np.interp(score[members], grid, column[sex])
+        for place, quantiles in enumerate(column["quantiles"]):
+            values[stratum == place] = np.interp(score[stratum == place], grid, quantiles)
         draw = draws[column["block"]] if column["block"] else own.random(rows)
         measured = draw < np.array(column["measured"])[cycle]
         table[name] = np.where(measured, values.round(column["decimals"]), np.nan)

@@ -1,0 +1,55 @@
+"""The AST study on CDC's files, through the command line: the paper's recipe, and our variants.
+
+Usage: python -m benchmarks.ast_paper
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.common import RARESTACK, data_folder, show, timed
+from rarestack.core.params import read_yaml
+from rarestack.study.commands import DVC
+from rarestack.study.template import dump_yaml, write_into
+
+SEEDS = [{"split": {"seed": seed}} for seed in (0, 1, 2)]
+LAST_CYCLE = {"split": {"time": "cycle", "test": 0.1}}
+STUDIES = {
+    "ast-paper, split seeds 0-2": ("ast-paper", SEEDS),
+    "ast, split seed 42": ("ast", [{}]),
+    "ast with the routine panel, split seed 42": ("ast", [{"data": {"routine_panel": True}}]),
+    "ast, last cycle held out": ("ast", [LAST_CYCLE]),
+}
+
+
+def run(preset: str, overlay: dict[str, Any]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as name:
+        study = Path(name)
+        timed(*RARESTACK, "init", study, "--preset", preset, "--data", data_folder() / "nhanes")
+        params = read_yaml(study / "params.yaml", keep_comments=True)
+        # The baselines have no bearing on the stack's own scores.
+        write_into(params, overlay | {"baselines": ["logistic"]})
+        (study / "params.yaml").write_text(dump_yaml(params))
+        timed(*DVC, "repro", "evaluate", cwd=study)
+        cohort, test = (
+            json.loads((study / f"metrics/{n}.json").read_text()) for n in ("cohort", "test")
+        )
+        intervals = pd.read_parquet(study / "data/evaluation/intervals.parquet")
+    ratio = intervals.query("model == 'stack' and metric == 'observed_expected'")["value"].item()
+    return (
+        cohort
+        | {m: test[m] for m in ("roc_auc", "pr_auc", "f1_pos", "log_loss")}
+        | {"observed_expected": ratio}
+    )
+
+
+if __name__ == "__main__":
+    means = {
+        title: pd.DataFrame(run(preset, overlay) for overlay in overlays).mean()
+        for title, (preset, overlays) in STUDIES.items()
+    }
+    table = pd.DataFrame(means).T.astype({"rows": int, "events": int})
+    show("Test scores", table.rename_axis("study").reset_index())

@@ -1,0 +1,72 @@
+"""Our attributions beside shap's: the error against exact values, and the speed.
+
+Usage: python -m benchmarks.explanations
+"""
+
+import time
+
+import numpy as np
+import pandas as pd
+import shap
+
+from benchmarks.common import data_folder, show
+from rarestack import RareStackClassifier
+from rarestack.diagnostics.drift import Reference
+from rarestack.ensemble.stack import Stack
+from rarestack.explanation.attribution import explain_stack
+
+SMALL = ["RIAGENDR", "RIDAGEYR", "BMXBMI", "LBXSLDSI", "LBXSUA", "LBXPLTSI", "LBDHDD", "LBXFER"]
+
+
+def fitted(columns: list[str] | None) -> tuple[Stack, np.ndarray, np.ndarray]:
+    """The default stack on NHANES, its background, and some validation rows."""
+    rows = pd.read_parquet(data_folder() / "bench/nhanes.parquet")
+    splits = pd.read_parquet(data_folder() / "bench/nhanes.splits.parquet")
+    y, train = rows.pop("target"), splits["split_0"] == "train"
+    X = rows[columns or list(rows)]
+    graded = {"measurement": splits["ast"][train], "limit": splits["uln"][train]}
+    stack = RareStackClassifier().fit(X[train], y[train], **graded).stack_
+    background = Reference.of(X[train], stack.columns, 0).background
+    return stack, background, stack.columns.matrix(X[splits["split_0"] == "validation"])
+
+
+def error() -> pd.DataFrame:
+    stack, background, X = fitted(SMALL)
+    ours = explain_stack(stack, X[:200], background).columns.values
+    exact = shap.ExactExplainer(stack.log_odds, background)(X[:200], silent=True).values
+    same_top = np.abs(ours).argmax(axis=1) == np.abs(exact).argmax(axis=1)
+    result = {
+        "mean_abs_error": np.abs(ours - exact).mean(),
+        "mean_abs_value": np.abs(exact).mean(),
+        "correlation": np.corrcoef(ours.ravel(), exact.ravel())[0, 1],
+        "same_main_reason": same_top.mean(),
+    }
+    return pd.DataFrame([result])
+
+
+def speed() -> pd.DataFrame:
+    stack, background, X = fitted(None)
+    start = time.perf_counter()
+    explain_stack(stack, X[:1200], background)
+    ours = (time.perf_counter() - start) / 1200
+    results = []
+    for title, rows in (("our 16 synthetic rows", background), ("100 real rows", X[-100:])):
+        explainer = shap.PermutationExplainer(stack.log_odds, rows, seed=0)
+        explainer(X[:1], silent=True)  # compiles
+        start = time.perf_counter()
+        explainer(X[:10], silent=True)
+        theirs = (time.perf_counter() - start) / 10
+        results.append(
+            {
+                "shap's background": title,
+                "ours_ms": 1000 * ours,
+                "shap_ms": 1000 * theirs,
+                "ratio": theirs / ours,
+            }
+        )
+    return pd.DataFrame(results)
+
+
+if __name__ == "__main__":
+    show(f"Against shap's ExactExplainer, {len(SMALL)} predictors, in log-odds", error())
+    show("Per row, against shap's PermutationExplainer, 37 predictors", speed(), 1)

@@ -1,0 +1,205 @@
+"""rarestack, the AST paper's recipe and AutoGluon, on the same rows and cores.
+
+Usage: python -m benchmarks.peers [--tables NAME ...] [--splits 0 1 2] [--autogluon PYTHON]
+"""
+
+import argparse
+import importlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import RARESTACK, RESULTS, data_folder, show, timed
+from rarestack import RareStackClassifier
+from rarestack.core.params import default_params
+from rarestack.core.settings import Threshold
+from rarestack.decision.rules import choose_threshold
+from rarestack.evaluation.bootstrap import metric_draws
+from rarestack.evaluation.metrics import Scored
+from rarestack.study.commands import DVC
+from rarestack.study.presets import preset_overlay
+
+TABLES = [
+    "nhanes",
+    "stroke_df1",
+    "mammography",
+    "thyroid_sick",
+    "vehicle_fraud",
+    "bank_marketing",
+    "amazon_access",
+    "give_me_some_credit",
+]
+AUTOGLUON = [
+    "autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3",
+    "torch==2.13.0",
+    "pyarrow",
+]
+OURS, THEIRS = "rarestack", "AutoGluon"
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Run:
+    table: str
+    split: int
+    system: str
+    test: Scored
+    fit_seconds: float
+    microseconds_per_row: float
+
+
+def autogluon_python() -> Path:
+    folder = Path(".venv-autogluon").resolve()
+    if not (folder / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", *AUTOGLUON], check=True)
+        (folder / "installed").touch()
+    return folder / "bin/python"
+
+
+def fit_ours(
+    train: pd.DataFrame, held: pd.DataFrame, settings: dict | None = None, **graded: pd.Series
+) -> tuple[np.ndarray, float, float]:
+    start = time.perf_counter()
+    model = RareStackClassifier(settings).fit(
+        train.drop(columns="target"), train["target"], **graded
+    )
+    fit_seconds = time.perf_counter() - start
+    model.predict_proba(held.head(100))
+    start = time.perf_counter()
+    return model.predict_proba(held)[:, 1], fit_seconds, time.perf_counter() - start
+
+
+def fit_theirs(
+    train: pd.DataFrame, held: pd.DataFrame, python: Path
+) -> tuple[np.ndarray, float, float]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        train.to_parquet(folder / "train.parquet", index=False)
+        held.to_parquet(folder / "held.parquet", index=False)
+        timed(python, Path(__file__).with_name("autogluon_fit.py"), folder, joblib.cpu_count())
+        times = json.loads((folder / "times.json").read_text())
+        return np.load(folder / "risk.npy"), times["fit"], times["predict"]
+
+
+def runs_on(table: str, split: int, python: Path) -> Iterator[Run]:
+    """Every system fits on the training rows, and takes its threshold from validation."""
+    rows = pd.read_parquet(data_folder() / f"bench/{table}.parquet")
+    splits = pd.read_parquet(data_folder() / f"bench/{table}.splits.parquet")
+    part = splits[f"split_{split}"]
+    train, held = rows[part == "train"], rows[part != "train"].drop(columns="target")
+    graded = {}
+    if "ast" in splits:
+        graded = {"measurement": splits["ast"][train.index], "limit": splits["uln"][train.index]}
+    fits = {OURS: fit_ours(train, held, **graded), THEIRS: fit_theirs(train, held, python)}
+    if graded:
+        fits["rarestack, yes/no labels"] = fit_ours(train, held)
+    fits["HybridNovel"] = fit_ours(train, held, preset_overlay("ast-paper"))
+    event, is_test = rows["target"][held.index].to_numpy(), (part[held.index] == "test").to_numpy()
+    rule = Threshold(**default_params()["threshold"])
+    for system, (risk, fit_seconds, predict_seconds) in fits.items():
+        threshold = choose_threshold(event[~is_test], risk[~is_test], rule)
+        test = Scored(event[is_test], risk[is_test], threshold)
+        yield Run(table, split, system, test, fit_seconds, 1e6 * predict_seconds / len(held))
+
+
+def scores(runs: list[Run]) -> pd.DataFrame:
+    columns = ["roc_auc", "pr_auc", "f1_pos", "log_loss"]
+    return pd.DataFrame(
+        {"table": run.table, "split": run.split, "system": run.system}
+        | {name: run.test.metrics()[name] for name in columns}
+        | {"fit_s": run.fit_seconds, "predict_us_per_row": run.microseconds_per_row}
+        for run in runs
+    )
+
+
+def ratios(runs: list[Run]) -> pd.DataFrame:
+    """Ours over AutoGluon's, from the means over splits, with paired bootstrap intervals."""
+    means = scores(runs).groupby(["system", "table"], sort=False).mean()
+    ratio, draws = means.loc[OURS] / means.loc[THEIRS], {}
+    for table in ratio.index:
+        paired = [
+            metric_draws(
+                {
+                    r.system: r.test
+                    for r in runs
+                    if (r.table, r.split) == (table, split) and r.system in (OURS, THEIRS)
+                },
+                None,
+                RESAMPLES,
+                split,
+            )
+            for split in sorted({run.split for run in runs})
+        ]
+        ours, theirs = (sum(own[system]["pr_auc"] for own in paired) for system in (OURS, THEIRS))
+        draws[table] = ours / theirs
+    spread = pd.DataFrame(draws).assign(mean=lambda frame: frame.mean(axis=1))
+    ratio.loc["mean"] = ratio.mean().where(
+        ~ratio.columns.isin(["fit_s", "predict_us_per_row"]), np.exp(np.log(ratio).mean())
+    )
+    ratio = ratio.assign(low=spread.quantile(0.025), high=spread.quantile(0.975))
+    return ratio[["pr_auc", "low", "high", "log_loss", "fit_s", "predict_us_per_row"]].reset_index()
+
+
+def pipeline_costs(their_fit_seconds: float) -> pd.DataFrame:
+    """The `ast` preset on CDC's files, through DVC, imports and all."""
+    with tempfile.TemporaryDirectory() as name:
+        first, second = Path(name, "first"), Path(name, "second")
+        for study in (first, second):
+            timed(*RARESTACK, "init", study, "--preset", "ast", "--data", data_folder() / "nhanes")
+        costs = {
+            "cold `dvc repro evaluate`": timed(*DVC, "repro", "evaluate", cwd=first),
+            "cold `dvc repro`": timed(*DVC, "repro", cwd=second),
+        }
+        params = second / "params.yaml"
+        params.write_text(params.read_text().replace("f1_pos: 0.5", "f1_pos: 0.1"))
+        costs["new objective weights"] = timed(*DVC, "repro", cwd=second)
+    return pd.DataFrame(
+        {
+            "run": run,
+            "seconds": cost.seconds,
+            "over_autogluon_fit": cost.seconds / their_fit_seconds,
+            "peak_gb": cost.peak_gb,
+        }
+        for run, cost in costs.items()
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", nargs="+", default=TABLES)
+    parser.add_argument("--splits", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--autogluon", type=Path, help="the Python of an AutoGluon environment")
+    options = parser.parse_args()
+    python = options.autogluon or autogluon_python()
+    for library in ("catboost", "lightgbm", "scipy.optimize", "sklearn.neural_network"):
+        importlib.import_module(library)
+    runs: list[Run] = []
+    for table in options.tables:
+        for split in options.splits:
+            runs += runs_on(table, split, python)
+            scores(runs).to_csv(RESULTS / "peers.csv", index=False)
+            print(f"{table}, split {split}: done", file=sys.stderr, flush=True)
+        if table == "nhanes":
+            theirs = np.mean(
+                [r.fit_seconds for r in runs if (r.table, r.system) == (table, THEIRS)]
+            )
+            show("The pipeline on NHANES", pipeline_costs(float(theirs)), 2)
+    means = scores(runs).drop(columns="split").groupby(["table", "system"], sort=False).mean()
+    show(f"Test scores, mean of the splits, {joblib.cpu_count()} cores", means.reset_index(), 4)
+    show("rarestack over AutoGluon (times: geometric mean)", ratios(runs))
+    if untouched := [run for run in runs if run.split == 0]:
+        show("Split 0 alone, whose test rows played no part in development", ratios(untouched))
+
+
+if __name__ == "__main__":
+    main()

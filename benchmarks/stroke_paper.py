@@ -1,0 +1,85 @@
+"""The stroke paper's figures, reproduced by resampling before the split, and evaluated properly.
+
+The first is a leak, which is why it lives here and the product has no setting for it.
+
+Usage: python -m benchmarks.stroke_paper [df1 df2 df3]
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import data_folder, show
+from rarestack.cohort.build import build_cohort
+from rarestack.cohort.folds import cut_folds
+from rarestack.cohort.split import split_rows
+from rarestack.cohort.values import Cells
+from rarestack.core.parallel import run_here
+from rarestack.core.params import default_params, overlaid
+from rarestack.core.settings import Settings, parse
+from rarestack.ensemble.stack import fit_stack
+from rarestack.ensemble.training_set import training_set
+from rarestack.evaluation.cross_validation import cross_validate, summarise
+from rarestack.evaluation.metrics import Scored
+from rarestack.learners.shared.resampling import resample
+from rarestack.learners.shared.selection import fit_preparation
+from rarestack.sources.table import read_table
+from rarestack.study.presets import preset_overlay
+
+PUBLISHED_F1 = {"df1": 0.993, "df2": 0.982, "df3": 0.983}
+SHOWN = ["f1_pos", "roc_auc", "pr_auc", "log_loss"]
+FOLDS = 10
+
+
+def settings_of(preset: str, **overlay: Any) -> Settings:
+    params = overlaid(default_params(), preset_overlay(preset))
+    return parse(Settings, overlaid(params, {"label": {"column": "stroke"}, **overlay}))
+
+
+def resampled_first(predictors: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series:
+    """Balance the whole table, then cut folds, and flag at 0.5."""
+    paper = settings_of("stroke")
+    rows = training_set(predictors, outcomes, paper.training, paper.seed).rows
+    rows = resample(rows, fit_preparation(rows, paper.preprocess), paper.preprocess, paper.seed)
+    X, y = pd.DataFrame(rows.X).astype(float).add_prefix("x"), pd.DataFrame({"event": rows.event})
+    inner = settings_of("stroke", preprocess=default_params()["preprocess"])
+
+    def score(fit: np.ndarray, held: np.ndarray) -> dict[str, float]:
+        risk = fit_stack(X.iloc[fit], y.iloc[fit], inner).stack.probability(X.iloc[held])
+        return Scored(rows.event[held], risk, 0.5).metrics()
+
+    folds = cut_folds(y, FOLDS, paper.seed)
+    return pd.DataFrame(run_here(score, [(fold.fit, fold.held) for fold in folds])).mean()
+
+
+def evaluate(name: str) -> pd.DataFrame:
+    paper = settings_of("stroke")
+    cells = Cells(read_table(data_folder() / f"stroke/{name}.csv"), paper.data.reading)
+    cohort = paper.cohort.model_copy(update={"id": "id" if cells.has("id") else None})
+    built = build_cohort(cells, cohort, paper.label, {})
+    parts = split_rows(built.outcomes, built.roles, paper.split).rows
+    rows = np.concatenate([parts["train"], parts["validation"]])
+    results = {
+        "Published": pd.Series({"f1_pos": PUBLISHED_F1[name]}),
+        "Resampled before the split": resampled_first(built.predictors, built.outcomes),
+    }
+    recipes = {
+        "The paper's recipe": paper,
+        "With attention": settings_of(
+            "stroke", stack={"learners": [*paper.stack.learners, "attention"]}
+        ),
+        "rarestack's default": settings_of("table"),
+    }
+    for title, recipe in recipes.items():
+        scores = cross_validate(
+            built.predictors.iloc[rows], built.outcomes.iloc[rows], FOLDS, recipe
+        )
+        results[title] = summarise(scores, recipe.threshold).set_index("metric")["mean"]
+    return pd.DataFrame(results).T[SHOWN].rename_axis("evaluation").reset_index()
+
+
+if __name__ == "__main__":
+    for file in sys.argv[1:] or PUBLISHED_F1:
+        show(f"{file}: mean of {FOLDS} folds", evaluate(file), 4)
