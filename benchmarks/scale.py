@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import RARESTACK, Cost, show, timed
-from rarestack.core.params import read_yaml
 from rarestack.learners.shared.logistic import logit, sigmoid
+from rarestack.study.template import stage_calls
 
 # Rows, numeric columns, levels of the categorical column, event rate.
 SHAPES = {
@@ -49,19 +49,7 @@ def make_table(rows: int, numbers: int, levels: int, rate: float, seed: int = 0)
 
 
 def stage_costs(study: Path) -> dict[str, Cost]:
-    """Each stage as DVC would call it. dvc.yaml lists them in a runnable order."""
-    params, costs = read_yaml(study / "params.yaml"), {}
-    items = {
-        "train": params["stack"]["learners"],
-        "baseline": params["baselines"],
-        "cross_validate": params["cross_validation"]["resampling"],
-    }
-    for stage in read_yaml(study / "dvc.yaml")["stages"]:
-        for item in items.get(stage, [""]):
-            costs[f"{stage} {item}".strip()] = timed(
-                "rarestack-stage", stage, *item.split(), cwd=study
-            )
-    return costs
+    return {" ".join(c): timed("rarestack-stage", *c, cwd=study) for c in stage_calls(study)}
 
 
 def measure(shape: str, folder: Path) -> dict[str, Cost]:

@@ -17,18 +17,22 @@ from rarestack.core.settings import Settings, parse
 def main() -> None:
     # Before NumPy loads: work is spread over tasks, so results never depend on the core count.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    from rarestack.core.parallel import compute_on
-
-    name, *item = sys.argv[1:]
-    gc.set_threshold(100_000)  # a stage is short, and collecting during imports is a tenth of it
+    gc.set_threshold(100_000)  # a stage is short, and much of it is imports, which free nothing
     show_progress.set(True)
     with exit_on_refusal():
-        settings = parse(Settings, read_yaml(Path("params.yaml")))
-        stage = read_yaml(Path("dvc.yaml"))["stages"][name]
-        keys = [key for key in stage.get("do", stage).get("params", []) if isinstance(key, str)]
-        arguments = dict(_argument(settings, key, *item) for key in keys)
-        with compute_on(settings.compute.scheduler):
-            import_module(f"stages.{name}").run(*item, **arguments)
+        run_stage(*sys.argv[1:])
+    gc.freeze()  # likewise spares the collection at exit
+
+
+def run_stage(name: str, *item: str) -> None:
+    from rarestack.core.parallel import compute_on
+
+    settings = parse(Settings, read_yaml(Path("params.yaml")))
+    stage = read_yaml(Path("dvc.yaml"))["stages"][name]
+    keys = stage.get("do", stage).get("params", [])
+    arguments = dict(_argument(settings, key, *item) for key in keys)
+    with compute_on(settings.compute.scheduler):
+        import_module(f"stages.{name}").run(*item, **arguments)
 
 
 def _argument(settings: Settings, key: str, item: str = "") -> tuple[str, Any]:

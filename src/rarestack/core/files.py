@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import re
@@ -24,17 +25,25 @@ def whole(target: Path | str) -> Iterator[Path]:
     target = Path(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        _remove(leftover)  # from a run that was killed
     try:
         yield partial
+        if partial.is_dir():
+            _remove(target)
         partial.replace(target)
     except OSError as error:
         if error.errno is None or error.filename:
             raise
         raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        _remove(partial)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_text(target: Path | str, text: str) -> None:

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from rarestack.core.files import write_csv
+from rarestack.core.files import whole, write_csv
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, AMBER = COLOURS = (
@@ -130,7 +130,12 @@ def as_percent(*axis: Any) -> None:
 
 def save_exhibits(folder: Path, tables: Tables, figures: Figures, look: Look) -> None:
     """Tables as CSV and figures as PNG and SVG. Figures are drawn here, under the style."""
-    folder.mkdir(parents=True, exist_ok=True)
+    with whole(folder) as partial:
+        partial.mkdir()
+        _save_exhibits(partial, tables, figures, look)
+
+
+def _save_exhibits(folder: Path, tables: Tables, figures: Figures, look: Look) -> None:
     for name, table in tables.items():
         write_csv(
             folder / f"{name}.csv", table.assign(data="simulated") if look.is_simulated else table

@@ -1,6 +1,5 @@
 """`rarestack validate`: a frozen model on another labelled file."""
 
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ from rarestack.cohort.cleaning import Column
 from rarestack.cohort.split import groups_of
 from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
-from rarestack.core.files import whole, write_json, write_text
+from rarestack.core.files import write_json, write_text
 from rarestack.core.settings import Reading
 from rarestack.diagnostics.drift import LARGE_SHIFT
 from rarestack.evaluation.bootstrap import affordable
@@ -73,12 +72,9 @@ def validate(
             interval_method(group is not None, affordable(RESAMPLES, len(rows))),
         ],
     )
-    with whole(folder / "exhibits") as exhibits:
-        save_exhibits(exhibits, tables, _figures(tables, look), look)
-        html = render(page, tables, [exhibits], look)
-        shutil.rmtree(folder / "exhibits", ignore_errors=True)
+    save_exhibits(folder / "exhibits", tables, _figures(tables, look), look)
     write_json(folder / "metrics.json", scored.headline())
-    write_text(folder / "report.html", html)
+    write_text(folder / "report.html", render(page, tables, [folder / "exhibits"], look))
     return scored.headline(), findings
 
 

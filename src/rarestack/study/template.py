@@ -4,7 +4,9 @@ import hashlib
 import io
 import re
 import sys
+from functools import reduce
 from importlib import import_module, metadata, util
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +56,18 @@ def pipeline_text() -> str:
         stage["deps"] = [*data, "requirements.txt"]
     body = dump_yaml(pipeline)
     return f"{GENERATED}{checksum(body)}\n{body}"
+
+
+def stage_calls(folder: Path) -> list[tuple[str, ...]]:
+    """Each stage of a study, with its item if it has one, in an order that can be run."""
+    params, calls = read_yaml(folder / "params.yaml"), list[tuple[str, ...]]()
+    for name, stage in read_yaml(folder / "dvc.yaml")["stages"].items():
+        if "foreach" in stage:
+            items = reduce(getitem, stage["foreach"].strip("${}").split("."), params)
+            calls += [(name, item) for item in items]
+        else:
+            calls.append((name,))
+    return calls
 
 
 def requirements_text() -> str:

@@ -1,0 +1,133 @@
+"""Small tables and studies for the tests."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rarestack.cohort.build import build_cohort
+from rarestack.cohort.values import Cells
+from rarestack.core.params import default_params, overlaid, read_yaml
+from rarestack.core.settings import Cohort, Label, Reading, Settings, parse
+from rarestack.sources.table import as_table, read_table
+from rarestack.study import template
+from rarestack.study.commands import DVC, environment
+from rarestack.study.presets import preset_overlay
+from stages.runner import run_stage
+
+ROOT = Path(__file__).parents[1]
+QUICK = {
+    "training": {"folds": 3},
+    "learners": {
+        "catboost": {"rounds": 30},
+        "lightgbm": {"rounds": 40},
+        "network": {"rounds": 3},
+        "random_forest": {"trees": 10},
+        "extra_trees": {"trees": 10},
+        "hist_boosting": {"rounds": 20},
+        "xgboost": {"rounds": 30},
+        "attention": {"rounds": 3},
+    },
+    "evaluation": {"resamples": 100},
+    "explain": {"rows": 40, "measurement": False},
+}
+
+
+def real_data(name):
+    if "RARESTACK_TEST_DATA" not in os.environ:
+        pytest.skip("needs the real data: set RARESTACK_TEST_DATA")
+    return Path(os.environ["RARESTACK_TEST_DATA"]) / name
+
+
+def patients(rows=900, seed=0):
+    """Made-up rows with numbers, gaps, levels, an id and a 12% outcome."""
+    rng = np.random.default_rng(seed)
+    age, dose = rng.integers(20, 90, rows), rng.lognormal(1, 0.6, rows).round(2)
+    smoker = rng.choice(["never", "former", "current"], rows)
+    score = (age - 55) / 15 + 0.8 * np.log(dose) + (smoker == "current") + rng.logistic(size=rows)
+    return pd.DataFrame(
+        {
+            "id": [f"P{seed}{number:05}" for number in range(rows)],
+            "age": age,
+            "dose": np.where(rng.random(rows) < 0.1, np.nan, dose),
+            "smoker": smoker,
+            "sex": rng.choice(["f", "m"], rows),
+            "noise": rng.normal(size=rows).round(2),
+            "sick": (score > np.quantile(score, 0.88)).astype(int),
+        }
+    )
+
+
+def settings_with(*overlays, preset="table"):
+    params = overlaid(default_params(), preset_overlay(preset))
+    for overlay in overlays:
+        params = overlaid(params, overlay)
+    return parse(Settings, params)
+
+
+def cells_of(source, **reading):
+    is_frame = isinstance(source, pd.DataFrame)
+    table = as_table(source) if is_frame else read_table(source, Reading(**reading))
+    return Cells(table, Reading(**reading))
+
+
+def cohort_of(source, label=None, split_by=None, **cohort):
+    label = Label(**(label or {"column": "sick"}))
+    return build_cohort(cells_of(source), Cohort(**cohort), label, split_by or {})
+
+
+def lay_study(folder, table, *overlays):
+    """A study's files without Git or DVC, for `run_stages`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    table.to_csv(folder / "input.csv", index=False)
+    overlay = overlaid(preset_overlay("table"), QUICK)
+    own = {"data": {"path": "input.csv"}, "label": {"column": "sick"}, "cohort": {"id": "id"}}
+    for more in (own, *overlays):
+        overlay = overlaid(overlay, more)
+    (folder / "params.yaml").write_text(template.params_text(overlay))
+    (folder / "dvc.yaml").write_text(template.pipeline_text())
+    return folder
+
+
+def run_stages(folder, until="report"):
+    """Every stage in this process, which spares each test the imports."""
+    with contextlib.chdir(folder):
+        for stage in template.stage_calls(Path()):
+            run_stage(*stage)
+            if stage[0] == until:
+                break
+    return folder
+
+
+def edit_params(folder, overlay):
+    params = read_yaml(folder / "params.yaml", keep_comments=True)
+    template.write_into(params, overlay)
+    (folder / "params.yaml").write_text(template.dump_yaml(params))
+
+
+def call(folder, *command, check=True, **variables):
+    done = subprocess.run(
+        [*map(str, command)],
+        cwd=folder,
+        env=environment() | variables,
+        capture_output=True,
+        text=True,
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def repro(folder, *arguments, **variables):
+    """The stages that `dvc repro` ran."""
+    output = call(folder, *DVC, "repro", *arguments, **variables).stdout
+    return set(re.findall(r"Running stage '(.+)'", output))
+
+
+def metrics_of(folder, name="test"):
+    return json.loads((folder / "metrics" / f"{name}.json").read_text())

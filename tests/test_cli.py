@@ -1,0 +1,126 @@
+"""The installed commands, as a user calls them."""
+
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from support import QUICK, ROOT, call, edit_params, metrics_of, patients, real_data, repro
+
+from rarestack import UserError
+from rarestack.core.params import read_yaml
+from rarestack.study import template
+from rarestack.study.run import bring_up_to_date
+
+
+def test_from_a_table_to_scores_without_a_git_identity(tmp_path):
+    rows = patients(280)
+    rows.assign(sick=rows["sick"].map({1: "ill", 0: "well"})).to_csv(
+        tmp_path / "my data.csv", index=False
+    )
+    bare = {"GIT_CONFIG_GLOBAL": str(tmp_path / "none"), "GIT_CONFIG_NOSYSTEM": "1"}
+    said = call(
+        tmp_path,
+        "rarestack",
+        "init",
+        "s",
+        "--data",
+        "my data.csv",
+        "--target",
+        "Sick",
+        "--drop",
+        "noise",
+        **bare,
+    ).stdout
+    assert "sick = ill, the rarer" in said
+    study = tmp_path / "s"
+    params = read_yaml(study / "params.yaml")
+    assert (params["label"]["positive"], params["cohort"]["id"]) == ("ill", "id")
+    assert params["cohort"]["predictors"] == ["age", "dose", "smoker", "sex"]
+    assert "# never a predictor" in (study / "params.yaml").read_text()
+    assert "analytics = false" in (study / ".dvc/config").read_text()
+    edit_params(study, QUICK)
+    call(study, "dvc", "exp", "run", "-S", "seed=1", "label", **bare)
+    assert "280 rows, 34 events" in call(tmp_path, "rarestack", "run", "s").stdout
+    call(tmp_path, "rarestack", "predict", "s/data/model.zip", "my data.csv", "-o", "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["id"].equals(rows["id"])
+    call(study, "git", "add", "--all")
+    assert not call(study, "git", "ls-files", "data", "plots").stdout
+    assert "P000" not in call(study, "git", "log", "--all", "--patch").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["init", ".", "--preset", "ast"], "not empty"),
+        (["init", "s", "--preset", "strok"], "Did you mean 'stroke'"),
+        (["init", "s", "--preset", "stroke"], "pass --data"),
+        (["init", "s", "--data", "t.csv"], "--target"),
+        (["init", "s", "--data", "t.csv", "--target", "smoker"], "holds 3"),
+        (["run"], "not a study"),
+        (["predict", "t.csv", "t.csv", "-o", "out.csv"], "not a rarestack model"),
+    ],
+)
+def test_a_refusal_is_one_message_and_destroys_nothing(tmp_path, arguments, message):
+    patients(100).to_csv(tmp_path / "t.csv", index=False)
+    done = call(tmp_path, "rarestack", *arguments, check=False)
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
+
+
+def test_help_imports_no_numerical_library(tmp_path):
+    imports = call(
+        tmp_path,
+        sys.executable,
+        "-X",
+        "importtime",
+        "-c",
+        "from rarestack.cli import main; main()",
+        "--help",
+    ).stderr
+    assert "typer" in imports
+    assert not [name for name in ("numpy", "pandas", "scipy", "pyarrow") if name in imports]
+
+
+def old_study(folder, edit=""):
+    shutil.copy(ROOT / "tests/fixtures/version-1/params.yaml", folder)
+    body = "stages: {}\n"
+    (folder / "dvc.yaml").write_text(f"{template.GENERATED}{template.checksum(body)}\n{body}{edit}")
+
+
+def test_a_version_1_study_is_brought_up_to_date_and_keeps_its_settings(tmp_path):
+    old_study(tmp_path)
+    text = (tmp_path / "params.yaml").read_text()
+    (tmp_path / "params.yaml").write_text(text.replace("  neighbours: 5", "  # mine"))
+    stored = read_yaml(ROOT / "tests/fixtures/version-1/params.yaml")
+    bring_up_to_date(tmp_path)
+    assert (tmp_path / "dvc.yaml").read_text() == template.pipeline_text()
+    assert "lightgbm==" in (tmp_path / "requirements.txt").read_text()
+    assert "# mine" in (tmp_path / "params.yaml").read_text()
+    renewed = read_yaml(tmp_path / "params.yaml")
+    for key, value in stored.items():
+        assert (
+            renewed[key].items() >= value.items()
+            if isinstance(value, dict)
+            else renewed[key] == value
+        )
+
+
+def test_a_users_edits_to_the_pipeline_are_never_overwritten(tmp_path):
+    old_study(tmp_path, edit="# my stage\n")
+    with pytest.raises(UserError, match="your edits"):
+        bring_up_to_date(tmp_path)
+    assert "# my stage" in (tmp_path / "dvc.yaml").read_text()
+
+
+def test_the_papers_recipe_on_real_nhanes(tmp_path):
+    call(tmp_path, "rarestack", "init", ".", "--preset", "ast-paper", "--data", real_data("nhanes"))
+    edit_params(tmp_path, {"baselines": ["dummy"], "split": {"seed": 0}})
+    repro(tmp_path, "evaluate")
+    assert metrics_of(tmp_path, "cohort") == {"rows": 52_518, "events": 1911}
+    test = metrics_of(tmp_path)
+    assert test["roc_auc"] >= 0.83
+    assert test["pr_auc"] >= 0.23
+    assert test["f1_pos"] >= 0.30

@@ -1,0 +1,107 @@
+"""A real scheduler and two workers, on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import pandas as pd
+import pytest
+from distributed import Client
+from numpy.testing import assert_array_equal
+from support import QUICK, cohort_of, lay_study, metrics_of, patients, run_stages, settings_with
+
+from rarestack import UserError
+from rarestack.core import parallel
+from rarestack.core.settings import Reading
+from rarestack.evaluation.cross_validation import cross_validate
+from rarestack.model.predict import predict_file
+
+BUILT = cohort_of(patients(), id="id")
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    address = free_address()
+    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [
+        ["scheduler", "--host", address, *local],
+        *[["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *local]] * 2,
+    ]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *own], stderr=subprocess.DEVNULL)
+        for own in commands
+    ]
+    try:
+        with Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def tasks_done(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_study_on_the_cluster_gives_the_local_metrics(cluster, finished, tmp_path):
+    before = tasks_done(cluster)
+    study = lay_study(tmp_path, patients(), {"compute": {"scheduler": cluster.scheduler.address}})
+    assert metrics_of(run_stages(study, until="evaluate")) == metrics_of(finished)
+    assert tasks_done(cluster) - before == 9
+
+
+def test_a_folder_is_scored_on_the_cluster_in_order(cluster, model, tmp_path, monkeypatch):
+    rows, before = patients(300, seed=2), tasks_done(cluster)
+    (tmp_path / "in").mkdir()
+    for part in range(3):
+        rows[100 * part : 100 * part + 100].to_parquet(tmp_path / f"in/{part}.parquet")
+    monkeypatch.setenv(parallel.SCHEDULER_VARIABLE, cluster.scheduler.address)
+    with parallel.compute_on():
+        predict_file(model, tmp_path / "in", tmp_path / "out.parquet", Reading(), False)
+    scores = pd.read_parquet(tmp_path / "out.parquet")
+    assert scores["id"].equals(rows["id"])
+    assert_array_equal(scores["probability"], model.predict_proba(rows)[:, 1])
+    assert tasks_done(cluster) - before == 3
+
+
+def test_cross_validation_survives_a_killed_worker(cluster):
+    recipe, pids, killed = settings_with(QUICK), cluster.run(os.getpid), []
+    local = cross_validate(BUILT.predictors, BUILT.outcomes, 6, recipe)
+
+    def kill_a_busy_worker():
+        deadline = time.monotonic() + 60
+        while not killed and time.monotonic() < deadline:
+            busy = [worker for worker, tasks in cluster.processing().items() if tasks]
+            if busy:
+                os.kill(pids[busy[0]], 9)
+                killed.append(busy[0])
+            time.sleep(0.02)
+
+    killer = threading.Thread(target=kill_a_busy_worker)
+    killer.start()
+    with parallel.compute_on(cluster.scheduler.address):
+        remote = cross_validate(BUILT.predictors, BUILT.outcomes, 6, recipe)
+    killer.join()
+    assert killed
+    assert remote.equals(local)
+
+
+def test_an_address_that_does_not_answer_is_refused(monkeypatch):
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1)
+    address = free_address()
+    with (
+        parallel.compute_on(address),
+        pytest.raises(UserError, match=f"No Dask scheduler answers at {address}"),
+    ):
+        parallel.run_anywhere(abs, [(1,)])

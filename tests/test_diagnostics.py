@@ -1,0 +1,102 @@
+import dcor
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import normalized_mutual_info_score
+from support import cohort_of, patients, settings_with
+
+from rarestack import UserError
+from rarestack.diagnostics import describe
+from rarestack.diagnostics.association import associations, normalised_information
+from rarestack.diagnostics.audit import audit
+from rarestack.diagnostics.drift import Reference, stability_index
+from rarestack.ensemble.columns import Columns
+from rarestack.ensemble.training_set import training_set
+
+BUILT = cohort_of(patients(3000), id="id")
+X, EVENT = BUILT.predictors, BUILT.outcomes["event"]
+
+
+def findings(frame, intended=(), test=None):
+    data = training_set(frame[:1500], BUILT.outcomes[:1500], settings_with().training, 0)
+    parts = {
+        "train": frame[:1500],
+        "validation": frame[1500:1510],
+        "test": frame[1510:] if test is None else test,
+    }
+    return {finding.check: finding.message for finding in audit(data, parts, list(intended))}
+
+
+def test_a_clean_table_has_no_findings():
+    assert findings(X) == {}
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        10 * EVENT + X["noise"],
+        X["noise"] + np.where(EVENT, 0, np.where(X["age"] % 2, 20, -20)),
+        X["noise"].where(EVENT == 1),
+        X["smoker"].where(EVENT == 0, "referred"),
+    ],
+    ids=["shifted", "in the middle", "present only for events", "a level"],
+)
+def test_a_near_perfect_predictor_stops_the_study_unless_intended(leak):
+    with pytest.raises(UserError, match=r"'later' alone.*cohort\.intended"):
+        findings(X.assign(later=leak))
+    assert "later alone" in findings(X.assign(later=leak), ["later"])["near-perfect"]
+
+
+def test_weaknesses_are_named():
+    gappy = X["noise"].mask((EVENT == 1) & (X["age"] % 3 == 0))
+    frame = X.assign(years=X["age"], gappy=gappy)
+    found = findings(frame, test=frame[1493:1600])
+    assert "age and years" in found["duplicate columns"]
+    assert "gappy (100.0% when missing" in found["missingness"]
+    assert "0 validation and 7 test rows" in found["repeated rows"]
+    assert "only about 1" in found["few events"]
+
+
+def test_associations_match_scipy_and_dcor():
+    known = X[:500].dropna()
+    table = associations(X[:500], X["age"][:500] * X["dose"][:500].fillna(1), 0).set_index("column")
+    x, y = known["dose"].to_numpy(), (known["age"] * known["dose"]).to_numpy()
+    expected = [
+        stats.pearsonr(x, y)[0],
+        stats.spearmanr(x, y)[0],
+        dcor.distance_correlation(x, y, method="naive"),
+    ]
+    assert table.loc[
+        "dose", ["pearson", "spearman", "distance_correlation"]
+    ].tolist() == pytest.approx(expected, abs=1e-5)
+    codes = (X["age"] // 10).to_numpy(int), EVENT.to_numpy()
+    assert normalised_information(*codes) == pytest.approx(normalized_mutual_info_score(*codes))
+
+
+def test_descriptive_tables_match_pandas_and_hide_rare_levels():
+    ours, theirs = describe.numeric_table(X).set_index("column").loc["dose"], X["dose"].describe()
+    assert ours[
+        ["n", "mean", "sd", "min", "q25", "median", "q75", "max"]
+    ].tolist() == pytest.approx(theirs.tolist())
+    assert describe.missingness_table(X)["n"].tolist() == [X["dose"].isna().sum()]
+    levels = describe.category_table(pd.DataFrame({"c": ["a"] * 20 + ["rare", None]}))
+    assert dict(zip(levels["level"], levels["n"], strict=True)) == {
+        "a": 20,
+        "(other)": 1,
+        "(missing)": 1,
+    }
+
+
+def test_drift_is_found_in_the_columns_that_moved():
+    assert stability_index(np.array([0.5, 0.5]), np.array([0.8, 0.2]), 0) == pytest.approx(
+        0.3 * np.log(4)
+    )
+    columns = Columns.of(X[:1500])
+    moved = X[1500:].assign(age=X["age"] + 25, smoker="vapes")
+    psi = (
+        Reference.of(X[:1500], columns, 0)
+        .drift(columns.matrix(moved), columns)
+        .set_index("column")["psi"]
+    )
+    assert set(psi.index[psi > 0.25]) == set(psi.index[psi > 0.05]) == {"age", "smoker"}

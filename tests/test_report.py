@@ -1,0 +1,101 @@
+import base64
+import re
+
+import pandas as pd
+import pytest
+from support import lay_study, metrics_of, patients, run_stages
+
+from rarestack.core.params import default_params
+from rarestack.report.prose import _against_logistic
+from rarestack.sources.simulated import simulate
+
+
+def everything_in(study):
+    """The page with its figures unpacked."""
+    page = (study / "plots/report.html").read_text()
+    figures = [base64.b64decode(svg).decode() for svg in re.findall(r'base64,([^"]+)', page)]
+    return re.sub(r'base64,[^"]+', "", page), figures
+
+
+def test_the_page_answers_first_works_offline_and_names_nobody(finished):
+    page, figures = everything_in(finished)
+    first_screen = page[: page.index("<nav>")]
+    assert f"ROC-AUC {metrics_of(finished)['roc_auc']:.3f}" in first_screen
+    assert "Of every 1,000 rows" in first_screen
+    assert "only about 22 events" in first_screen
+    assert "3 shared stratified folds" in page
+    assert "Clustering needs 50" in page
+    assert not re.search(r"https?:|<script", page)
+    tables = [path.read_text() for path in (finished / "plots").rglob("*.csv")]
+    assert not any("P000" in text for text in [page, *figures, *tables])
+
+
+def test_every_figure_is_saved_twice_and_shown(finished):
+    vectors, images = (
+        {p.with_suffix("") for p in (finished / "plots").rglob(f"*.{kind}")}
+        for kind in ("svg", "png")
+    )
+    assert vectors == images
+    assert len(everything_in(finished)[1]) == len(vectors) > 20
+
+
+def test_the_flow_accounts_for_every_row(finished):
+    flow = pd.read_csv(finished / "plots/evaluation/flow.csv").set_index("step")
+    assert (
+        flow.loc[["Train", "Validation", "Test"]].sum().tolist()
+        == flow.loc["Analysed"].tolist()
+        == [900, 108]
+    )
+
+
+def test_removing_platt_scaling_changes_no_ranking_or_decision(finished):
+    table = pd.read_csv(finished / "plots/evaluation/ablations.csv").set_index("variant")
+    same = ["roc_auc", "pr_auc", "f1_pos"]
+    assert table.loc["No calibration", same].tolist() == table.loc["Full stack", same].tolist()
+    assert table.loc["No calibration", "log_loss"] != table.loc["Full stack", "log_loss"]
+
+
+def test_a_users_text_stays_text(tmp_path):
+    names = {
+        "age": "<script>alert(1)</script>",
+        "dose": "=1+1",
+        "noise": r"größe $\bad$ [mg], 体重",
+    }
+    rows = patients().rename(columns=names).replace({"sex": {"f": "=cmd()", "m": "<b>"}})
+    study = run_stages(
+        lay_study(tmp_path, rows, {"cohort": {"subgroups": ["sex"]}, "report": {"title": "<i>x"}})
+    )
+    page, figures = everything_in(study)
+    assert not any(tag in text for text in [page, *figures] for tag in ("<script", "<b>", "<i>"))
+    assert "&lt;script&gt;" in page
+    assert any(names["noise"] in figure for figure in figures)
+    for path in (study / "plots").rglob("*.csv"):
+        assert not re.search(r'(^|,)"?=', path.read_text(), re.MULTILINE), path
+
+
+def test_simulated_results_say_so_everywhere(tmp_path):
+    ast = {key: default_params()[key] for key in ("cohort", "label")}
+    data = {"source": "simulated", "path": "none", "simulation": {"rows": 2000}}
+    study = run_stages(
+        lay_study(tmp_path, simulate(1, 0), ast, {"data": data, "explain": {"measurement": True}})
+    )
+    page, figures = everything_in(study)
+    assert "What goes with the measurement" in page
+    assert all("Simulated data" in text for text in [page, *figures])
+    assert all("simulated" in path.read_text() for path in (study / "plots").rglob("*.csv"))
+    assert all(metrics_of(study, name)["simulated"] for name in ("cohort", "validation", "test"))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(0.01, 0.1, "beats"), (-0.01, 0.1, "no better than"), (-0.1, -0.01, "worse than")],
+)
+def test_the_verdict_on_logistic_regression_follows_the_interval(low, high, verdict):
+    row = {
+        "model": "logistic",
+        "metric": "pr_auc",
+        "value": (low + high) / 2,
+        "low": low,
+        "high": high,
+    }
+    assert f"{verdict} logistic regression" in _against_logistic(pd.DataFrame([row]))
