@@ -53,7 +53,8 @@ def main(folder: Path) -> None:
     names = [name for name in variables(True) if name not in ("RIAGENDR", "LBXFER")]
     cycles = adults["cycle"].value_counts().sort_index()
     profile = {
-        "source": "Aggregates of NHANES 1999-2018 adults (US National Center for Health Statistics)",
+        "source": "Aggregates of NHANES 1999-2018 adults "
+        "(US National Center for Health Statistics)",
         "stratum_sizes": adults["stratum"].value_counts().sort_index().tolist(),
         "cycles": cycles.index.astype(int).tolist(),
         "cycle_sizes": cycles.tolist(),

@@ -22,7 +22,7 @@ def run(seed: int, cluster: Cluster) -> None:
         for v in ("stack", "measurement")
         if v in explained and not clusters.why_not_cluster(explained[v])
     ]
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     for view, projection in tracked(
         [(v, p) for v in views for p in clusters.PROJECTIONS], "Clustering"
     ):

@@ -140,7 +140,7 @@ def test_eligibility_ranges_and_codes():
     built = cohort_of(
         frame, eligible={"age": {"min": 18}}, missing_codes={"x": [999]}, ranges={"x": {"max": 100}}
     )
-    assert built.record.exclusions[0] == ("age is not at least 18", 2)
+    assert built.record.exclusions[0] == ("age is missing or not at least 18", 2)
     np.testing.assert_array_equal(built.predictors["x"], [np.nan, np.nan, 2])
 
 
@@ -150,7 +150,8 @@ def test_a_misspelt_column_is_refused_with_a_suggestion():
 
 
 def test_egfr_matches_worked_values():
-    # 142 * (1.2 / 0.9) ** -1.2 * 0.9938 ** 60, and 142 * (0.6 / 0.7) ** -0.241 * 0.9938 ** 40 * 1.012
+    # 142 * (1.2 / 0.9) ** -1.2 * 0.9938 ** 60
+    # 142 * (0.6 / 0.7) ** -0.241 * 0.9938 ** 40 * 1.012
     columns = {"LBXSCR": [1.2, 0.6], "RIDAGEYR": [60.0, 40.0], "RIAGENDR": ["male", "female"]}
     egfr = INDICES["VNEGFR"].compute({name: pd.Series(own) for name, own in columns.items()})
     assert egfr.tolist() == pytest.approx([69.23, 116.30], abs=0.01)

@@ -12,7 +12,9 @@ ROWS = patients().assign(part=["train", "validation", "test"] * 300)
 def fitted(folder, scrambled=None):
     rows = ROWS.copy()
     chosen = rows["part"] == scrambled
-    rows.loc[chosen, "sick"] = np.random.default_rng(0).permutation(rows.loc[chosen, "sick"])
+    rows.loc[chosen, "sick"] = np.random.default_rng(0).permutation(
+        rows.loc[chosen, "sick"].tolist()
+    )
     study = run_stages(lay_study(folder, rows, {"split": {"column": "part"}}), until="export")
     model = load(study / "data/model.zip")
     return model.predict_proba(ROWS).tolist(), model.threshold, metrics_of(study)

@@ -33,7 +33,7 @@ def made_rows(count, seed):
     return Rows(X, np.array([0, 0, 0, 5, 42, 42]), event, event * 1.0, np.ones(count))
 
 
-TRAIN, HELD = made_rows(2000, 0), made_rows(400, 1)
+TRAIN, HELD = made_rows(4000, 0), made_rows(400, 1)
 
 
 def fit(name, rows=TRAIN, watch=None):
@@ -142,6 +142,14 @@ def test_logistic_regression_matches_scikit_learn():
     slopes, intercept = fit_logistic(X, TRAIN.target, weight, 2.0)
     reference = LogisticRegression(C=0.5, tol=1e-10).fit(X, TRAIN.event, weight)
     assert_allclose([*slopes, intercept], [*reference.coef_[0], *reference.intercept_], atol=1e-5)
+
+
+def test_the_elastic_net_matches_scikit_learn():
+    rows, options = TRAIN, learner_options("elastic_net", {"C": 0.05, "l1_ratio": 0.5})
+    ours = learner_class("elastic_net").fit(options, rows, 0)
+    theirs = LogisticRegression(C=0.05, l1_ratio=0.5, solver="saga", tol=1e-6, max_iter=2000)
+    theirs.fit(ours.encoder.encode(rows.X).astype(float), rows.event)
+    assert_allclose(ours.coefficients, theirs.coef_[0], atol=2e-3)
 
 
 def test_level_risks_do_not_reveal_a_rows_own_outcome():

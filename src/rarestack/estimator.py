@@ -10,8 +10,8 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from rarestack.cohort.build import choose_predictors
 from rarestack.cohort.cleaning import describe_column
+from rarestack.cohort.predictors import choose_predictors
 from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
@@ -149,8 +149,8 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         return (y == self.event_).astype(int)
 
     def _validation_events(self, y: ArrayLike) -> Array:
-        y = column_or_1d(y)
-        if set(y) != set(self.classes_):
+        y = np.ravel(y)
+        if set(y.tolist()) != set(self.classes_):
             raise UserError(
                 f"The validation outcomes must hold both of {self.classes_}, and no other."
             )

@@ -1,78 +1,17 @@
 """Building the cohort: who is in it, their predictors, their outcome, and what was left out."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.cleaning import Cleaning, Column, describe_column, within
-from rarestack.cohort.indices import index_named
-from rarestack.cohort.label import Outcome, label_rows
-from rarestack.cohort.predictors import is_copy, why_unusable
-from rarestack.cohort.values import Cells
+from rarestack.cohort.cleaning import Cleaning, Column, as_levels, describe_column
+from rarestack.cohort.labelling import Labelling
+from rarestack.cohort.predictors import choose_predictors
+from rarestack.cohort.values import Cells, Kind
 from rarestack.core.errors import UserError, listed
-from rarestack.core.settings import Bounds, Cohort, Label
+from rarestack.core.settings import Cohort, Label
 from rarestack.core.stored import Array, Stored
-
-_REPAIRS = {
-    "text": "numbers written as text were read as numbers",
-    "gap": "gap markers were read as missing",
-    "infinite": "infinite values were read as missing",
-    "code": "missing codes were read as missing",
-    "range": "values outside the valid range were read as missing",
-    "bound": "values such as <0.1 or >200 were read as their bound",
-}
-
-
-class Labelling(Stored):
-    """Who counts and what their outcome is. It travels in the model, to label other files."""
-
-    eligible: list[tuple[Column, Bounds]]
-    outcome: Column
-    by: Column | None
-    label: Label
-
-    @classmethod
-    def of(cls, cells: Cells, cohort: Cohort, label: Label) -> Self:
-        def described(name: str, setting: str) -> Column:
-            return describe_column(cells, cells.spelling(name, setting), cohort)
-
-        kind = "number" if label.is_measured else "code"
-        outcome = described(label.column, "label.column").model_copy(update={"kind": kind})
-        if not label.is_measured and cells.kind(outcome.name) == "text":
-            # Beside one other value, "None" is a level; beside two it marks a gap.
-            if cells.codes(outcome.name, outcome.missing_codes).str.casefold().nunique() < 2:
-                outcome = outcome.model_copy(update={"kind": "text"})
-        return cls(
-            eligible=[(described(n, "cohort.eligible"), b) for n, b in cohort.eligible.items()],
-            outcome=outcome,
-            by=as_levels(described(label.by, "label.by")) if label.by else None,
-            label=label,
-        )
-
-    def apply(
-        self, cells: Cells, is_training: bool = True
-    ) -> tuple[Outcome, list[tuple[str, int]]]:
-        """The outcome of the included rows, indexed by their place; and each exclusion."""
-        values = self.outcome.read(cells)
-        tests = [
-            (
-                f"{column.name} is not {_spell(bounds)}",
-                within(column.read(cells), bounds, column.name),
-            )
-            for column, bounds in self.eligible
-        ]
-        included, exclusions = pd.Series(True, values.index), []
-        for reason, passes in [*tests, (f"{self.outcome.name} is missing", values.notna())]:
-            exclusions.append((reason, int((included & ~passes).sum())))
-            included &= passes
-            if not included.any():
-                raise UserError(
-                    f"No row of {cells.table.name} is left once those go where {reason}."
-                )
-        by = self.by.read(cells)[included] if self.by else None
-        return label_rows(values[included], by, self.label, is_training), exclusions
 
 
 class Rules(Stored):
@@ -97,7 +36,7 @@ class Record(Stored):
 class Built:
     predictors: pd.DataFrame
     outcomes: pd.DataFrame
-    # What splitting needs besides the outcome: `key`, and any of `id`, `by`, `group`, `time`, `column`.
+    # What splitting needs: `key`, and any of `id`, `by`, `group`, `time` and `column`.
     roles: pd.DataFrame
     subgroups: pd.DataFrame
     rules: Rules
@@ -119,7 +58,7 @@ def build_cohort(
     cleaning, predictors, unused = choose_predictors(
         cells, cohort, columns, {*named.values()}, labelling.outcome.name, outcome.table
     )
-    notes = [*outcome.notes, *repair_notes(cells)]
+    notes = [*outcome.notes, *cells.notes()]
     if repeated := cells.table.repeated_columns:
         notes.append(f"The header repeats {listed(repeated)}; the first of each was kept.")
     roles = {
@@ -148,73 +87,6 @@ def build_cohort(
     )
 
 
-def choose_predictors(
-    cells: Cells,
-    cohort: Cohort,
-    columns: dict[str, Column],
-    reserved: set[str],
-    label_column: str | None,
-    outcome: pd.DataFrame,
-) -> tuple[Cleaning, pd.DataFrame, dict[str, str]]:
-    """The cleaning, the predictors of `outcome`'s rows, and why other columns went unused."""
-
-    def spelt(names: list[str]) -> list[str]:
-        return [name if name in cohort.indices else cells.spelling(name) for name in names]
-
-    wanted = (
-        spelt(cohort.predictors) if cohort.predictors is not None else [*columns, *cohort.indices]
-    )
-    barred = {*reserved, *spelt(cohort.drop), label_column}
-    candidates = [name for name in dict.fromkeys(wanted) if name not in barred]
-    sources = {
-        name: index_named(name).inputs if name in cohort.indices else (name,) for name in candidates
-    }
-    needed = {
-        source: columns[cells.spelling(source, "cohort.indices")].model_copy(
-            update={"name": source}
-        )
-        for inputs in sources.values()
-        for source in inputs
-    }
-    indices = [name for name in candidates if name in cohort.indices]
-    trial = Cleaning(columns=[*needed.values()], indices=indices, predictors=candidates, id=None)
-    values = trial.apply(cells)
-    if len(outcome) < len(values):
-        values = values.loc[outcome.index].reset_index(drop=True)
-    intended, unused = spelt(cohort.intended), {}
-    for name in candidates:
-        is_date = name in needed and needed[name].kind == "date"
-        if label_column and label_column in map(cells.spelling, sources[name]):
-            unused[name] = "derived from the outcome"
-        elif reason := why_unusable(values[name], is_date or name in intended):
-            unused[name] = reason
-        elif label_column and is_copy(values[name], outcome):
-            unused[name] = "a copy of the outcome"
-    kept = [name for name in candidates if name not in unused]
-    if not kept:
-        why = "; ".join(f"{name!r} is {reason}" for name, reason in list(unused.items())[:10])
-        raise UserError(f"{cells.table.name} has no column that can be a predictor. {why}")
-    cleaning = Cleaning(
-        columns=[needed[source] for source in dict.fromkeys(s for n in kept for s in sources[n])],
-        indices=[name for name in indices if name in kept],
-        predictors=kept,
-        id=None,
-    )
-    return cleaning, values[kept], unused
-
-
-def as_levels(column: Column) -> Column:
-    return column if column.is_categorical else column.model_copy(update={"kind": "code"})
-
-
-def repair_notes(cells: Cells) -> list[str]:
-    return [
-        f"{name}: {count:,} {_REPAIRS[repair]}."
-        for (name, repair), count in cells.repairs.items()
-        if count
-    ]
-
-
 def _check_names(cells: Cells, cohort: Cohort) -> None:
     settings = (
         "predictors",
@@ -234,7 +106,7 @@ def _check_names(cells: Cells, cohort: Cohort) -> None:
 
 
 def _time(cells: Cells, column: Column) -> pd.Series:
-    kind = "number" if cells.kind(column.name, column.missing_codes) == "number" else "date"
+    kind: Kind = "number" if cells.kind(column.name, column.missing_codes) == "number" else "date"
     return cells.read(column.name, kind, column.missing_codes)
 
 
@@ -255,10 +127,3 @@ def _keys(cells: Cells, ids: pd.Series | None, outcome: str) -> Array:
             hashed = pd.util.hash_pandas_object(exact, index=False).to_numpy()
             keys = pd.util.hash_array(keys) + np.where(values.isna(), np.uint64(0), hashed)
     return keys
-
-
-def _spell(bounds: Bounds) -> str:
-    words = {"min": "at least", "max": "at most", "above": "above", "below": "below"}
-    given = bounds.model_dump(exclude_none=True)
-    parts = [f"{words[key]} {value:g}" for key, value in given.items() if key in words]
-    return " and ".join([*parts, *([f"one of {listed(bounds.one_of)}"] if bounds.one_of else [])])

@@ -1,6 +1,6 @@
 """From raw cells to predictors, the same way in training and in scoring."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import pandas as pd
 
@@ -9,6 +9,8 @@ from rarestack.cohort.values import Cells, Kind, code_text
 from rarestack.core.errors import UserError, listed
 from rarestack.core.settings import Bounds, Cohort
 from rarestack.core.stored import Stored
+
+T = TypeVar("T")
 
 
 class Column(Stored):
@@ -61,24 +63,29 @@ class Cleaning(Stored):
 def describe_column(cells: Cells, name: str, cohort: Cohort) -> Column:
     """Decide how to read a column, from the settings and from its cells."""
 
-    def own(settings: dict[str, object]) -> dict[str, object]:
-        return {cells.spelling(key): value for key, value in settings.items() if cells.has(key)}
+    def own(setting: dict[str, T]) -> T | None:
+        matches = (
+            v for key, v in setting.items() if cells.has(key) and cells.spelling(key) == name
+        )
+        return next(matches, None)
 
-    spelt = cells.spelling(name)
-    codes = own(dict(cohort.missing_codes)).get(spelt, [])
-    levels = own(dict(cohort.levels)).get(spelt, {})
-    assert isinstance(codes, list) and isinstance(levels, dict)
-    kind: Kind | Literal["code"] = cells.kind(spelt, codes)
+    codes, levels = own(cohort.missing_codes) or [], own(cohort.levels) or {}
+    kind: Kind | Literal["code"] = cells.kind(name, codes)
     if (
         levels
-        or cells.is_declared_categorical(spelt)
-        or spelt in own(dict.fromkeys(cohort.categorical))
+        or cells.is_declared_categorical(name)
+        or own(dict.fromkeys(cohort.categorical, True))
     ):
         kind = "code" if kind == "number" else "text"
     if kind == "code":
         levels = {code_text(code) or code: level for code, level in levels.items()}
-    valid = own(dict(cohort.ranges)).get(spelt)
-    return Column(name=name, kind=kind, missing_codes=codes, valid=valid, level_names=levels)
+    return Column(
+        name=name, kind=kind, missing_codes=codes, valid=own(cohort.ranges), level_names=levels
+    )
+
+
+def as_levels(column: Column) -> Column:
+    return column if column.is_categorical else column.model_copy(update={"kind": "code"})
 
 
 def within(values: pd.Series, bounds: Bounds, name: str) -> pd.Series:

@@ -1,9 +1,15 @@
-"""Which columns cannot serve as predictors, and why."""
+"""Which columns serve as predictors, and why the others cannot."""
 
 import re
 
 import numpy as np
 import pandas as pd
+
+from rarestack.cohort.cleaning import Cleaning, Column
+from rarestack.cohort.indices import index_named
+from rarestack.cohort.values import Cells
+from rarestack.core.errors import UserError
+from rarestack.core.settings import Cohort
 
 LEAST_ROWS_TO_JUDGE = 50
 _ID_NAME = re.compile(r"(?i:^(.*[ _.-])?(id|uuid|key)$|^seqn$|^index$)|[a-z]I[Dd]$")
@@ -11,6 +17,61 @@ _SUBJECT_NAME = re.compile(
     r"(patient|subject|participant|person|customer|client|user|member)?[ _.-]?id|seqn",
     re.IGNORECASE,
 )
+
+
+def choose_predictors(
+    cells: Cells,
+    cohort: Cohort,
+    columns: dict[str, Column],
+    reserved: set[str],
+    label_column: str | None,
+    outcome: pd.DataFrame,
+) -> tuple[Cleaning, pd.DataFrame, dict[str, str]]:
+    """The cleaning, the predictors of `outcome`'s rows, and why other columns went unused."""
+
+    def spelt(names: list[str]) -> list[str]:
+        return [name if name in cohort.indices else cells.spelling(name) for name in names]
+
+    wanted = (
+        spelt(cohort.predictors) if cohort.predictors is not None else [*columns, *cohort.indices]
+    )
+    barred = {*reserved, *spelt(cohort.drop), label_column}
+    candidates = [name for name in dict.fromkeys(wanted) if name not in barred]
+    sources = {
+        name: index_named(name).inputs if name in cohort.indices else (name,) for name in candidates
+    }
+    needed = {
+        source: columns[cells.spelling(source, "cohort.indices")].model_copy(
+            update={"name": source}
+        )
+        for inputs in sources.values()
+        for source in inputs
+    }
+    indices = [name for name in candidates if name in cohort.indices]
+    trial = Cleaning(columns=[*needed.values()], indices=indices, predictors=candidates, id=None)
+    values = trial.apply(cells)
+    if len(outcome) < len(values):
+        values = values.loc[outcome.index].reset_index(drop=True)
+    intended, unused = spelt(cohort.intended), {}
+    for name in candidates:
+        is_date = name in needed and needed[name].kind == "date"
+        if label_column and label_column in map(cells.spelling, sources[name]):
+            unused[name] = "derived from the outcome"
+        elif reason := why_unusable(values[name], is_date or name in intended):
+            unused[name] = reason
+        elif label_column and is_copy(values[name], outcome):
+            unused[name] = "a copy of the outcome"
+    kept = [name for name in candidates if name not in unused]
+    if not kept:
+        why = "; ".join(f"{name!r} is {reason}" for name, reason in list(unused.items())[:10])
+        raise UserError(f"{cells.table.name} has no column that can be a predictor. {why}")
+    cleaning = Cleaning(
+        columns=[needed[source] for source in dict.fromkeys(s for n in kept for s in sources[n])],
+        indices=[name for name in indices if name in kept],
+        predictors=kept,
+        id=None,
+    )
+    return cleaning, values[kept], unused
 
 
 def why_unusable(values: pd.Series, is_intended: bool = False) -> str | None:

@@ -24,6 +24,14 @@ Kind = Literal["number", "date", "text"]
 NUMERIC_SHARE = 0.8
 SAMPLE = 2000
 _CODE = re.compile(r"0\d+|\d{16,}")
+_REPAIRS = {
+    "text": "numbers written as text, read as numbers",
+    "gap": "gap markers, read as missing",
+    "infinite": "infinite values, read as missing",
+    "code": "missing codes, read as missing",
+    "range": "values outside the valid range, read as missing",
+    "bound": "values such as <0.1 or >200, read as their bound",
+}
 
 
 class Cells:
@@ -36,6 +44,14 @@ class Cells:
         self._decimals: dict[str, str] = earlier._decimals if earlier else {}
         self._day_first: dict[str, bool | None] = earlier._day_first if earlier else {}
         self._spellings = {name.casefold(): name for name in table.frame.columns[::-1]}
+
+    def notes(self) -> list[str]:
+        """The repairs so far, in words."""
+        return [
+            f"{name} had {_REPAIRS[repair]}: {count:,} in the file."
+            for (name, repair), count in self.repairs.items()
+            if count
+        ]
 
     def has(self, name: str) -> bool:
         return tidy_name(name).casefold() in self._spellings
@@ -63,9 +79,9 @@ class Cells:
             return "text" if len(distinct) > 1 else "number"
         numbers = [parse_number(text) for text in texts]
         # Bands such as <50K and >50K, with no plain number among them, are levels.
-        if any(number and not number.is_bound for number in numbers):
-            if sum(number is not None for number in numbers) >= NUMERIC_SHARE * len(texts):
-                return "number"
+        has_plain = any(number and not number.is_bound for number in numbers)
+        if has_plain and sum(n is not None for n in numbers) >= NUMERIC_SHARE * len(texts):
+            return "number"
         return "date" if sum(map(looks_like_date, texts)) >= NUMERIC_SHARE * len(texts) else "text"
 
     def read(self, name: str, kind: Kind, missing_codes: Collection[str] = ()) -> pd.Series:

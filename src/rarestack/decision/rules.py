@@ -1,6 +1,7 @@
 """The rules that choose a threshold from scored, labelled rows."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def choose_threshold(
     return float(thresholds[objective(counts, settings.weights).argmax()])
 
 
-def objective(counts: Confusion, weights: Weights) -> Array:
+def objective(counts: Confusion, weights: Weights) -> Any:
     shares = weights.model_dump()
     return sum(share * getattr(counts, name) for name, share in shares.items()) / sum(
         shares.values()

@@ -1,6 +1,6 @@
 """Calibrators: maps from a score's log-odds to those of the true risk, never falling."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Uncalibrated(Stored):
 
 
 Calibrator = Platt | Isotonic | Uncalibrated
-CALIBRATORS: dict[str, type[Calibrator]] = {
+CALIBRATORS: dict[str, Any] = {
     "platt": Platt,
     "isotonic": Isotonic,
     "none": Uncalibrated,

@@ -1,4 +1,4 @@
-"""Fitting learners on shared folds, so that each training row is scored by a model that never saw it."""
+"""Fitting learners on shared folds, so that each row is scored by a model that never saw it."""
 
 from dataclasses import dataclass, replace
 from typing import Any

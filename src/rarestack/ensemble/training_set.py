@@ -24,7 +24,7 @@ class TrainingSet:
 
     @property
     def layout(self) -> pd.DataFrame:
-        """Each row's `event`, `weight` and `fold`; -1 is the unscored first block of forward folds."""
+        """Each row's `event`, `weight` and `fold`; the first block of forward folds has -1."""
         fold_of = np.full(len(self.rows), -1)
         for number, fold in enumerate(self.folds):
             fold_of[fold.held] = number

@@ -1,4 +1,4 @@
-"""The models that the stack is compared with: the AST paper's eleven, and plain logistic regression.
+"""What the stack is compared with: the AST paper's eleven, and plain logistic regression.
 
 Each is its library's own classifier, near its defaults, on median-imputed, one-hot, standardised
 inputs. They write scores only, and never join a stack.

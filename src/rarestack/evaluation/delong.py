@@ -9,7 +9,7 @@ from rarestack.core.stored import Array
 
 def delong_p(event: Array, first: Array, second: Array, group: Array | None = None) -> float:
     """The two-sided p-value. With groups, each group's influence is summed before squaring."""
-    influence, difference = np.zeros(len(event)), 0.0
+    influence: Array = np.zeros(len(event))
     for own, sign in ((event == 1, 1), (event == 0, -1)):
         gaps = sign * (_placements(first, own) - _placements(second, own))
         difference = float(gaps.mean())

@@ -11,6 +11,7 @@ from rarestack.learners.shared.tree_inputs import TreeInputs
 from rarestack.learners.shared.trees import with_base_last
 
 ROUNDS = 200
+TRIMMED = 0.01
 MOST_ROWS = 100_000
 
 
@@ -25,6 +26,8 @@ def explain_measurement(
     rows = Rows(
         columns.matrix(predictors.iloc[chosen]), columns.sizes, event, event, np.ones(len(event))
     )
+    # A few extreme values would otherwise own the attributions, and so the clusters.
+    measurement = measurement.clip(*np.quantile(measurement, [TRIMMED, 1 - TRIMMED]))
     encoder, inputs = TreeInputs.fit_encode(rows, seed)
     params = {"eta": 0.05, "max_depth": 4, "min_child_weight": 20, "seed": seed, "nthread": 1}
     booster = xgboost.train(params, xgboost.DMatrix(inputs, measurement, nthread=1), ROUNDS)

@@ -35,7 +35,8 @@ class CatBoost(EncodedLearner):
 
         encoder, inputs = TreeInputs.fit_encode(rows, seed)
         start = float(logit(rows.mean_target))
-        if not (inputs != inputs[0]).any(where=~np.isnan(inputs)):
+        varying = int((np.fmax.reduce(inputs) > np.fmin.reduce(inputs)).sum())
+        if not varying:
             return cls(encoder=encoder, trees=b"", start=start)  # CatBoost refuses constant inputs
 
         def pool(inputs: Array, of: Rows) -> catboost.Pool:
@@ -52,11 +53,12 @@ class CatBoost(EncodedLearner):
                 "learning_rate": options.rate,
                 "depth": options.depth,
                 "l2_leaf_reg": options.l2,
-                "rsm": options.columns,
+                # Sampling from very few columns leaves empty trees, which `shrink` rejects.
+                "rsm": options.columns if varying > 3 else 1,
                 "border_count": 64,
                 "leaf_estimation_iterations": 1,
                 "bootstrap_type": "Bernoulli",
-                "subsample": 0.6,
+                "subsample": 0.6 if len(rows) >= 100 else 1,
                 "random_seed": seed,
                 "thread_count": 1,
                 "allow_writing_files": False,

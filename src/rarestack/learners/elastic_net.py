@@ -1,17 +1,16 @@
 """Logistic regression with an elastic-net penalty."""
 
-import warnings
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, PositiveFloat
 
 from rarestack.core.settings import Section
+from rarestack.core.stored import Array
 from rarestack.learners.shared.contract import Rows
 from rarestack.learners.shared.linear import LinearLearner
+from rarestack.learners.shared.logistic import cross_entropy, logit, sigmoid
 from rarestack.learners.shared.standard_inputs import StandardInputs
-
-# saga seldom meets its tolerance on collinear inputs, long after its scores have settled.
-warnings.filterwarnings("ignore", "The max_iter was reached", module="sklearn")
 
 
 class ElasticNet(LinearLearner):
@@ -23,18 +22,36 @@ class ElasticNet(LinearLearner):
 
     @classmethod
     def fit(cls, options: Options, rows: Rows, seed: int, watch: Rows | None = None) -> Self:
-        from sklearn.linear_model import LogisticRegression
+        """scikit-learn's objective, solved many times faster than its `saga` does.
+
+        Writing each coefficient as a non-negative part less another makes the L1 term smooth.
+        """
+        from scipy.optimize import minimize
 
         encoder = StandardInputs.fit(rows)
-        # saga takes its step size from the rows and not their weights, so large weights and
-        # far outliers make it diverge. Scaling weights down and C up is the same objective.
-        index, label, weight = rows.as_two_classes()
-        model = LogisticRegression(
-            C=options.C * weight.max(),
-            l1_ratio=options.l1_ratio,
-            solver="saga",
-            tol=1e-3,
-            max_iter=300,
-            random_state=seed,
-        ).fit(encoder.encode(rows.X)[index].astype(float), label, weight / weight.max())
-        return cls(encoder=encoder, coefficients=model.coef_[0], intercept=model.intercept_[0])
+        inputs, share = encoder.encode(rows.X), rows.weight / rows.weight.sum()
+        strength = 1 / (options.C * rows.weight.sum())
+        l1, l2 = strength * options.l1_ratio, strength * (1 - options.l1_ratio)
+
+        def slopes_of(theta: Array) -> Array:
+            return np.subtract(*theta[:-1].reshape(2, -1))
+
+        def loss(theta: Array) -> tuple[float, Array]:
+            slopes = slopes_of(theta)
+            score = (inputs @ slopes.astype(np.float32)).astype(float) + theta[-1]
+            residual = share * (sigmoid(score) - rows.target)
+            pull = residual.astype(np.float32) @ inputs + l2 * slopes
+            penalty = l1 * theta[:-1].sum() + l2 * slopes @ slopes / 2
+            gradient = np.concatenate([l1 + pull, l1 - pull, [residual.sum()]])
+            return share @ cross_entropy(score, rows.target) + penalty, gradient
+
+        parts = 2 * inputs.shape[1]
+        theta = minimize(
+            loss,
+            np.append(np.zeros(parts), logit(rows.mean_target)),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[*[(0, None)] * parts, (None, None)],
+            options={"maxiter": 200},
+        ).x
+        return cls(encoder=encoder, coefficients=slopes_of(theta), intercept=theta[-1])

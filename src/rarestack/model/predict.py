@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.build import repair_notes
 from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
 from rarestack.core.files import whole, without_formulas
@@ -68,7 +67,7 @@ def _score_pieces(
         tally.rows += len(scores)
         tally.flagged += int(scores["flag"].sum())
         yield scores.join(_reasons(model, X)) if explain else scores
-    tally.notices += [*unseen_notices(unseen), *(repair_notes(cells) if cells else [])]
+    tally.notices += [*unseen_notices(unseen), *(cells.notes() if cells else [])]
 
 
 def _score_folder(

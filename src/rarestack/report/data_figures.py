@@ -1,5 +1,7 @@
 """Figures of the data, drawn from summaries and never from single rows."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -92,14 +94,17 @@ def _box_plots(percentiles: pd.DataFrame, look: Look) -> Figure:
         for label, values in own.set_index("percent").groupby("event")["value"]:
             title, colour = CLASSES[label]
             box = {key: values[percent] for key, percent in marks.items()} | {"label": title}
-            style = {"boxprops": {"facecolor": colour, "alpha": 0.6}, "medianprops": {"color": "k"}}
+            style: dict[str, Any] = {
+                "boxprops": {"facecolor": colour, "alpha": 0.6},
+                "medianprops": {"color": "k"},
+            }
             axes.bxp([box], [label], widths=0.5, showfliers=False, patch_artist=True, **style)
         axes.set_title(look.ticks([name])[0])
     return figure
 
 
 def _matrix(table: pd.DataFrame, look: Look) -> Figure:
-    labels = look.ticks(table["input"])
+    labels = look.ticks(map(look.say, table["input"]))
     figure, (axes,) = panels("Correlations among the leading inputs", 1, 1, (8, 6.6))
     cells = axes.pcolormesh(table.iloc[:, 1:].to_numpy(float), cmap=LOW_TO_HIGH, vmin=-1, vmax=1)
     centres = np.arange(len(labels)) + 0.5

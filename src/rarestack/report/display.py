@@ -64,13 +64,18 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
         .first()
         .map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
     )
-    return wide[["roc_auc", "pr_auc", "f1_pos", "log_loss"]].assign(**{"DeLong p": p}).reset_index()
+    return (
+        wide[["roc_auc", "pr_auc", "f1_pos", "log_loss"]]
+        .assign(**{"DeLong\N{NO-BREAK SPACE}p": p})
+        .reset_index()
+    )
 
 
 def _formatted(table: pd.DataFrame, look: Look) -> pd.DataFrame:
     namers = {
         "column": look.name,
         "subgroup": look.name,
+        "step": look.say,
         "model": model_name,
         "metric": METRICS.__getitem__,
     }

@@ -1,5 +1,7 @@
 """Figures of attributions. None shows a row's raw values."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -112,8 +114,12 @@ def _cluster_figure(
     )
     for place, (_, cluster) in enumerate(summary.iterrows()):
         own = points[points["cluster"] == cluster["cluster"]]
-        label = f"{cluster['cluster']:.0f}: {cluster['rows']:,.0f} rows, {cluster['event_rate']:.1%} events"
-        style = {"color": COLOURS[place % 6], "marker": "o^sDvP"[place % 6], "linewidths": 0}
+        label = "{cluster:.0f}: {rows:,.0f} rows, {event_rate:.1%} events".format(**cluster)
+        style: dict[str, Any] = {
+            "color": COLOURS[place % 6],
+            "marker": "o^sDvP"[place % 6],
+            "linewidths": 0,
+        }
         axes.scatter(own["x"], own["y"], 10, label=label, alpha=0.7, rasterized=True, **style)
     axes.legend(
         loc="upper center",
@@ -133,7 +139,7 @@ def _beeswarm(
     x = values.to_numpy().T.ravel()
     y = np.concatenate([row + _swarm(values[name].to_numpy()) for row, name in enumerate(values)])
     shade = np.concatenate([_shade(inputs[name]) for name in values])
-    style = {"s": 6, "linewidths": 0, "rasterized": True}
+    style: dict[str, Any] = {"s": 6, "linewidths": 0, "rasterized": True}
     axes.scatter(x[np.isnan(shade)], y[np.isnan(shade)], color="#444444", **style)
     dots = axes.scatter(x, y, c=shade, cmap=LOW_TO_HIGH, vmin=0, vmax=1, **style)
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)

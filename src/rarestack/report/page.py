@@ -39,6 +39,7 @@ def render(page: Page, tables: Tables, figure_folders: list[Path], look: Look) -
     )
     return templates.get_template("report.html").render(
         page=page,
+        say=look.say,
         answers=answers(tables, page.partition),
         tables=readable(tables, look),
         figures=figures,

@@ -139,7 +139,8 @@ def methods(
         f"Rows were split into training, validation and test {how}."
         + " Rows sharing an id or group stayed in one partition and one fold." * has_groups,
         " ".join(filter(None, fitting)),
-        f"{meta} combined their out-of-fold scores, using: {', '.join(stack.features)}. {calibration} "
+        f"{meta} combined their out-of-fold scores, using: {', '.join(stack.features)}. "
+        f"{calibration} "
         f"Only training outcomes informed these steps. The threshold was chosen on the validation "
         f"rows to {describe_rule(rule)}; each baseline got its own by the same rule.",
         interval_method(has_groups, resamples),

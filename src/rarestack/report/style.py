@@ -1,5 +1,6 @@
 """One look for every figure, and the files that figures and tables are saved as."""
 
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
@@ -30,7 +31,7 @@ STYLE: Any = {
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={[c[1:] for c in COLOURS]})",
     "figure.titlesize": 11,
     "figure.titleweight": "bold",
     "legend.frameon": False,
@@ -84,6 +85,14 @@ class Look:
 
     def name(self, column: str) -> str:
         return self.names.get(column, column)
+
+    def say(self, text: str) -> str:
+        """Put readable names for codes in a sentence. A name that is a plain word is left."""
+        codes = [name for name in self.names if not (name.isalpha() and name.islower())]
+        if not codes:
+            return text
+        pattern = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
+        return re.sub(rf"(?<!\w)({pattern})(?![^\W_])", lambda found: self.names[found[1]], text)
 
     def ticks(self, columns: Iterable[str], width: int = 34) -> list[str]:
         names = map(self.name, columns)

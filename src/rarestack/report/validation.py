@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rarestack.cohort.build import as_levels, repair_notes
-from rarestack.cohort.cleaning import Column
+from rarestack.cohort.cleaning import Column, as_levels
 from rarestack.cohort.split import groups_of
 from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
@@ -42,7 +41,7 @@ def validate(
     rows = outcome.table.index
     cells.repairs.clear()
     X, columns = model.matrix(cells)[rows], model.stack.columns
-    notes = [*outcome.notes, *repair_notes(cells)]
+    notes = [*outcome.notes, *cells.notes()]
     ties = {"id": model.cleaning.id, "group": model.group}
     roles = _levels(
         cells, {role: Column(name=n, kind="text") for role, n in ties.items() if n}, rows

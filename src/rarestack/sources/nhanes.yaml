@@ -104,7 +104,7 @@ routine_panel:
   BMXARMC: Arm circumference (cm)
 
 derived:
-  cycle: Survey cycle (first year)
+  cycle: Survey cycle
   VNEGFR: eGFR (mL/min/1.73 m²)
   homa_ir: HOMA-IR
   nlr: Neutrophil-lymphocyte ratio

@@ -21,14 +21,18 @@ def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
                 hint = suggestion(reading.sheet, book.sheet_names)
                 raise UserError(f"{path} has no sheet named {reading.sheet!r}. {hint}")
             names = [reading.sheet] if reading.sheet else book.sheet_names
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                for name in names
+            }
     except CalamineError as error:
         raise UserError(f"{path} cannot be read as a workbook: {error}") from None
     used = {name: [row for row in rows if filled(row)] for name, rows in sheets.items()}
     tables = {name: rows for name, rows in used.items() if len(rows) > 1 and len(rows[0]) > 1}
     if len(tables) > 1:
         raise UserError(
-            f"{path} has tables on the sheets {listed(tables)}. Name one with data.sheet or --sheet."
+            f"{path} has tables on the sheets {listed(tables)}. "
+            "Name one with data.sheet or --sheet."
         )
     rows = max((tables or used).values(), key=len)
     if not rows:

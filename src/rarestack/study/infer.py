@@ -46,8 +46,9 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
         "label": {"column": built.rules.labelling.outcome.name, "positive": label.positive},
     }
     said = [
-        f"{len(built.outcomes):,} rows, {events:,} events: {label.column} {event_definition(label)}.",
-        f"{len(built.rules.cleaning.predictors):,} predictors, {len(categorical):,} of them categorical.",
+        f"{len(built.outcomes):,} rows, {events:,} events: "
+        f"{label.column} {event_definition(label)}.",
+        f"{len(built.rules.cleaning.predictors):,} predictors, {len(categorical):,} categorical.",
         *([f"{built.rules.cleaning.id} is the id."] if built.rules.cleaning.id else []),
         *(f"{name} is not used: it is {why}." for name, why in built.record.unused.items()),
         *built.record.notes,

@@ -64,8 +64,8 @@ class LevelRisks(Stored):
 
 def cross_fit_risks(rows: Rows, columns: Array, seed: int) -> tuple[list[LevelRisks], list[Array]]:
     """Risks for `columns`, and for the pairs among those with the most levels."""
-    many = [c for c in columns[np.argsort(-rows.sizes[columns], kind="stable")]]
-    many = [c for c in many if rows.sizes[c] > MANY_LEVELS][:MOST_PAIRED_COLUMNS]
+    by_size = columns[np.argsort(-rows.sizes[columns], kind="stable")]
+    many = [c for c in by_size if rows.sizes[c] > MANY_LEVELS][:MOST_PAIRED_COLUMNS]
     pairs = [(c, c) for c in columns] + list(combinations(many, 2))
     part = np.random.default_rng(seed).integers(CROSS_FITS, size=len(rows))
     fits = [LevelRisks.cross_fit(rows, (int(a), int(b)), part) for a, b in pairs]

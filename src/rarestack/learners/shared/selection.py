@@ -9,7 +9,7 @@ from rarestack.learners.shared.standard_inputs import StandardInputs
 
 
 def fit_preparation(rows: Rows, settings: Preprocess) -> StandardInputs:
-    encoder = StandardInputs.fit(rows, settings.impute, settings.unknown_level)
+    encoder = StandardInputs.fit(rows, settings.impute, settings.unknown_level, scale_flags=True)
     if settings.correlation_limit:
         encoder = encoder.keeping(uncorrelated(encoder.encode(rows.X), settings.correlation_limit))
     if settings.top_k:

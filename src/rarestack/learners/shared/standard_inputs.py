@@ -23,7 +23,14 @@ class StandardInputs(Encoder):
     kept: Array
 
     @classmethod
-    def fit(cls, rows: Rows, impute: str = "median", unknown_level: bool = False) -> Self:
+    def fit(
+        cls,
+        rows: Rows,
+        impute: str = "median",
+        unknown_level: bool = False,
+        scale_flags: bool = False,
+    ) -> Self:
+        """Two-valued inputs keep a range of 1 unless `scale_flags`: scaled, rare ones dominate."""
         numeric = np.flatnonzero(rows.sizes == 0)
         missing_codes = np.where(rows.sizes > 0, rows.sizes - 2, np.nan).astype(np.float32)
         fill = np.array(
@@ -38,6 +45,10 @@ class StandardInputs(Encoder):
         indicators = Indicators.fit(replace(rows, X=filled), categorical, 1, MOST_LEVELS)
         inputs = np.hstack([filled[:, numeric], indicators.encode(filled)], dtype=float)
         deviation = inputs.std(axis=0)
+        if not scale_flags:
+            low, high = inputs.min(axis=0), inputs.max(axis=0)
+            is_flag = ((inputs == low) | (inputs == high)).all(axis=0)
+            deviation = np.where(is_flag, high - low, deviation)
         return cls(
             owners=owned_by(numeric, indicators.columns),
             numeric=numeric,
