@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rarestack.core.files import write_json
+from rarestack.core.files import write_json, write_text
 from rarestack.core.params import read_yaml
 from rarestack.core.settings import Settings, parse
 from rarestack.study.check import check_settings
@@ -11,8 +11,8 @@ from rarestack.study.check import check_settings
 def run() -> None:
     settings = parse(Settings, read_yaml(Path("params.yaml")))
     check_settings(settings)
-    if settings.data.source != "table":
-        Path(settings.data.path).mkdir(parents=True, exist_ok=True)  # DVC needs every dependency
+    if not Path(settings.data.path).exists():  # DVC needs every dependency to exist
+        write_text(Path(settings.data.path) / "README", "NHANES files are downloaded to here.\n")
     write_json("data/checked.json", {"checked": True})
     # Keeps the folder, on which `evaluate` depends, in being when no method is listed.
     write_json("data/cross_validation/checked.json", {"checked": True})

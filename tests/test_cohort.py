@@ -144,6 +144,11 @@ def test_eligibility_ranges_and_codes():
     np.testing.assert_array_equal(built.predictors["x"], [np.nan, np.nan, 2])
 
 
+def test_an_accent_is_one_level_however_it_is_stored():
+    frame = pd.DataFrame({"city": ["Z\u00fcrich", "Zu\u0308rich", "Oslo"], "sick": [1, 0, 0]})
+    assert cohort_of(frame).predictors["city"].nunique() == 2
+
+
 def test_a_misspelt_column_is_refused_with_a_suggestion():
     with pytest.raises(UserError, match=r"'smokr' \(cohort.drop\). Did you mean 'smoker'"):
         cohort_of(patients(60), drop=["smokr"])

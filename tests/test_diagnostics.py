@@ -50,11 +50,12 @@ def test_a_near_perfect_predictor_stops_the_study_unless_intended(leak):
 
 def test_weaknesses_are_named():
     gappy = X["noise"].mask((EVENT == 1) & (X["age"] % 3 == 0))
-    frame = X.assign(years=X["age"], gappy=gappy)
+    frame = X.assign(years=X["age"], gappy=gappy, sex=X["sex"].mask(X["age"] == 50, "F."))
     found = findings(frame, test=frame[1493:1600])
     assert "age and years" in found["duplicate columns"]
     assert "gappy (100.0% when missing" in found["missingness"]
     assert "0 validation and 7 test rows" in found["repeated rows"]
+    assert "'sex' differ only in case" in found["similar levels"]
     assert "only about 1" in found["few events"]
 
 

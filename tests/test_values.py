@@ -8,6 +8,9 @@ from support import cells_of
 
 from rarestack import UserError
 from rarestack.cohort.numbers import parse_number
+from rarestack.cohort.values import Cells
+from rarestack.core.settings import Reading
+from rarestack.sources.table import as_table
 
 NAN = np.nan
 
@@ -47,6 +50,15 @@ def test_a_comma_without_a_clue_is_refused_until_the_setting_decides():
         column("1,200", "7").read("x", "number")
     assert column("1,200", decimal=".").read("x", "number").item() == 1200
     assert column("1,200", decimal=",").read("x", "number").item() == 1.2
+
+
+def test_another_files_habit_decides_only_what_this_file_does_not_contradict():
+    def first(**columns):
+        table = as_table(pd.DataFrame(columns))
+        return Cells(table, Reading(), habit=Reading(decimal=",")).read("x", "number").item()
+
+    assert first(x=["1.234"]) == 1234
+    assert first(x=["1.234"], y=["2.5"]) == 1.234
 
 
 def test_a_point_among_decimal_commas_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -63,7 +64,7 @@ def init(
     }
     for line in create_study(folder, preset or "table", choices):
         print(line)
-    print(f"Created {folder}. Look over its params.yaml, then: rarestack run {folder}")
+    print(f"Created {folder}. Look over its params.yaml, then: rarestack run {quote(str(folder))}")
 
 
 @app.command()
@@ -133,7 +134,7 @@ def _open(model_file: Path, **reading: Any) -> tuple["Model", "Reading"]:
     model = load(model_file)
     if model.is_simulated:
         typer.echo("note: this model was trained on simulated data.", err=True)
-    return model, parse(Reading, model.reading.model_dump() | _given(**reading))
+    return model, parse(Reading, _given(**reading))
 
 
 def main() -> None:

@@ -74,7 +74,10 @@ def build_cohort(
         cleaning=cleaning.model_copy(update={"id": named.get("id")}),
         labelling=labelling.model_copy(update={"label": outcome.label}),
         group=named.get("group"),
-        subgroups=[as_levels(columns[cells.spelling(name)]) for name in cohort.subgroups],
+        subgroups=[
+            as_levels(columns[cells.spelling(name, "cohort.subgroups")])
+            for name in cohort.subgroups
+        ],
     )
     subgroups = {column.name: column.read(cells) for column in rules.subgroups}
     return Built(
@@ -101,8 +104,6 @@ def _check_names(cells: Cells, cohort: Cohort) -> None:
         for name in getattr(cohort, setting) or []:
             if name not in cohort.indices:
                 cells.spelling(name, f"cohort.{setting}")
-    for name in cohort.subgroups:
-        cells.spelling(name, "cohort.subgroups")
 
 
 def _time(cells: Cells, column: Column) -> pd.Series:

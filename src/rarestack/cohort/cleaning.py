@@ -31,6 +31,8 @@ class Column(Stored):
             values = cells.codes(self.name, self.missing_codes)
         else:
             values = cells.read(self.name, self.kind, self.missing_codes)
+        if self.is_categorical and not values.str.isascii().all():
+            values = values.str.normalize("NFC")  # macOS stores an accent apart from its letter
         if self.level_names:
             values = values.replace(self.level_names)
         if self.valid:

@@ -35,7 +35,7 @@ class Labelling(Stored):
             eligible=[(described(n, "cohort.eligible"), b) for n, b in cohort.eligible.items()],
             outcome=outcome,
             by=as_levels(described(label.by, "label.by")) if label.by else None,
-            label=label,
+            label=label.model_copy(update={"column": outcome.name}),
         )
 
     def apply(

@@ -23,6 +23,7 @@ Kind = Literal["number", "date", "text"]
 # A column is numeric when this share of its distinct values are numbers.
 NUMERIC_SHARE = 0.8
 SAMPLE = 2000
+CLUE_VALUES = 50
 _CODE = re.compile(r"0\d+|\d{16,}")
 _REPAIRS = {
     "text": "numbers written as text, read as numbers",
@@ -37,13 +38,27 @@ _REPAIRS = {
 class Cells:
     """Reads a table's columns by name, whatever the case of its header, and counts repairs."""
 
-    def __init__(self, table: Table, reading: Reading, earlier: "Cells | None" = None) -> None:
-        """`earlier` is the previous piece of the same file, whose clues and counts carry on."""
+    def __init__(
+        self,
+        table: Table,
+        reading: Reading,
+        earlier: "Cells | None" = None,
+        habit: Reading | None = None,
+    ) -> None:
+        """`earlier` is the previous piece of the same file, whose clues and counts carry on.
+
+        `habit` is how another file was read. It stands in for `reading`, unless this file's own
+        numbers contradict it.
+        """
         self.table, self.reading = table, reading
         self.repairs: Counter[tuple[str, str]] = earlier.repairs if earlier else Counter()
         self._decimals: dict[str, str] = earlier._decimals if earlier else {}
         self._day_first: dict[str, bool | None] = earlier._day_first if earlier else {}
         self._spellings = {name.casefold(): name for name in table.frame.columns[::-1]}
+        if habit and habit.decimal and self._file_clues <= {habit.decimal}:
+            self.reading = reading.model_copy(update={"decimal": reading.decimal or habit.decimal})
+        if habit and reading.day_first is None:
+            self.reading = self.reading.model_copy(update={"day_first": habit.day_first})
 
     def notes(self) -> list[str]:
         """The repairs so far, in words."""
@@ -70,9 +85,12 @@ class Cells:
         column = self._column(name)
         if column.dtype.kind in "fiubM":
             return "date" if column.dtype.kind == "M" else "number"
-        distinct = _as_text(column).dropna().drop_duplicates().sort_values()
-        if distinct.str.fullmatch(_CODE.pattern).any():
+        cells = _as_text(column).dropna()
+        if cells.str.fullmatch(_CODE.pattern).any():
             return "text"
+        if _plain_numbers(cells) is not None:
+            return "number"
+        distinct = cells.drop_duplicates().sort_values()
         sample = distinct.iloc[:: len(distinct) // SAMPLE + 1]
         texts = [text for text in sample if not is_gap(text) and text not in missing_codes]
         if not texts:
@@ -174,8 +192,9 @@ class Cells:
     def _file_clues(self) -> set[str]:
         """The decimal marks that the first rows' numeric columns prove."""
         clues = set(self._decimals.values())
-        for _, column in self.table.frame.head(SAMPLE // 4).select_dtypes("string").items():
-            numbers = [parse_number(text) for text in column.dropna().unique() if not is_gap(text)]
+        for _, column in self.table.frame.head(SAMPLE).select_dtypes("string").items():
+            texts = column.dropna().unique()[:CLUE_VALUES]
+            numbers = [parse_number(text) for text in texts if not is_gap(text)]
             if None not in numbers:
                 clues |= {number.clue for number in numbers if number and number.clue}
         return clues

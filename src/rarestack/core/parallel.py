@@ -4,6 +4,7 @@ Each task computes on one thread, so no result depends on how many cores there a
 """
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -58,7 +59,7 @@ def stream_anywhere(function: Callable[..., T], tasks: list[tuple[Any, ...]]) ->
         yield from _stream_here(function, tasks)
     else:
         with _cluster(address):
-            yield from _stream(_on_worker, [(function, *task) for task in tasks])
+            yield from _stream(_Parcel.open, [(_Parcel(function, task),) for task in tasks])
 
 
 def _outermost(title: str | None) -> str | None:
@@ -87,9 +88,21 @@ def _as_task(function: Callable[..., T], *arguments: Any) -> T:
         _inside_task.reset(token)
 
 
-def _on_worker(function: Callable[..., T], *arguments: Any) -> T:
-    threadpool_limits(1, "blas")  # never restored: the worker's other threads rely on it too
-    return function(*arguments)
+class _Parcel:
+    """A task that the scheduler keeps, so that it can be sent again if its worker dies.
+
+    joblib would move large arguments to one worker, to be lost with it. It leaves alone what it
+    cannot weakly reference, hence the slots.
+    """
+
+    __slots__ = ("arguments", "function")
+
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.function, self.arguments = function, arguments
+
+    def open(self) -> Any:
+        threadpool_limits(1, "blas")  # never restored: the worker's other threads rely on it too
+        return self.function(*self.arguments)
 
 
 @contextmanager
@@ -113,5 +126,6 @@ def _cluster(address: str) -> Iterator[None]:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             raise UserError(f"The Dask scheduler at {address} has no workers. Start one.") from None
-        with parallel_config("dask", n_jobs=-1):
+        with parallel_config("dask", n_jobs=-1), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
             yield

@@ -15,9 +15,7 @@ class Stored(BaseModel):
     model file's format: to rename one, raise the format version and migrate.
     """
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
 
     def __getstate__(self) -> dict[Any, Any]:
         # Cached properties hold live boosters, which are rebuilt from the fields on demand.

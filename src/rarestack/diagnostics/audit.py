@@ -1,5 +1,6 @@
 """Checks before training for the usual ways in which a study fools its author."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -33,6 +34,7 @@ def audit(
         *_repeated_rows(partitions),
         *_telling_gaps(data),
         *_duplicate_columns(partitions["train"]),
+        *_similar_levels(data),
     ]
 
 
@@ -147,3 +149,18 @@ def _duplicate_columns(train: pd.DataFrame) -> list[Finding]:
         for names in twins.values()
         if len(names) > 1
     ]
+
+
+def _similar_levels(data: TrainingSet) -> list[Finding]:
+    """Reported and not merged: `Aa` and `aa` may be one level mistyped, or two genotypes."""
+
+    def plain(level: str) -> str:
+        return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+
+    columns = zip(data.columns.names, data.columns.levels, strict=True)
+    names = [name for name, own in columns if own and len(set(map(plain, own))) < len(own)]
+    message = (
+        f"Some levels of {listed(names)} differ only in case, spacing or a full stop. They count "
+        "as different; if they are not, give them one name under cohort.levels."
+    )
+    return [Finding("similar levels", message)] if names else []

@@ -45,7 +45,7 @@ class Scored:
             ranking = {
                 "roc_auc": (events * beaten).sum(axis=1) / (tp[:, -1] * fp[:, -1]),
                 "pr_auc": (events * ratio(tp, tp + fp)).sum(axis=1) / tp[:, -1],
-                "observed_expected": tp[:, -1] / counts.rows / expected,
+                "observed_expected": tp[:, -1] / counts.rows / np.where(expected, expected, np.nan),
             }
         rates = ("f1_pos", "balanced_accuracy", "precision", "recall", "specificity")
         decisions = {

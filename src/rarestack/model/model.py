@@ -48,7 +48,7 @@ class Model(Rules):
         return self.stack.columns.matrix(self.cleaning.apply(cells))
 
     def _matrix_of(self, frame: pd.DataFrame) -> Array:
-        X = self.matrix(Cells(as_table(pd.DataFrame(frame)), self.reading))
+        X = self.matrix(Cells(as_table(pd.DataFrame(frame)), Reading(), habit=self.reading))
         for notice in unseen_notices(self.stack.columns.unseen(X)):
             warnings.warn(notice, stacklevel=3)
         return X

@@ -57,7 +57,7 @@ def _score_pieces(
 ) -> Iterator[pd.DataFrame]:
     cells, unseen = None, Counter[str]()
     for piece in read_pieces(source, reading):
-        cells = Cells(piece, reading, cells)
+        cells = Cells(piece, reading, cells, model.reading)
         X = model.matrix(cells)
         risk = sigmoid(model.stack.log_odds(X))
         scores = pd.DataFrame({"probability": risk, "flag": (risk >= model.threshold).astype(int)})

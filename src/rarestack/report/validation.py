@@ -36,7 +36,7 @@ def validate(
         folder.is_file() or {p.name for p in folder.iterdir()} not in (set(), _OUTPUTS)
     ):
         raise UserError(f"{folder} already holds other files. Name a new or empty folder.")
-    cells = Cells(read_table(source, reading), reading)
+    cells = Cells(read_table(source, reading), reading, habit=model.reading)
     outcome, exclusions = model.labelling.apply(cells, is_training=False)
     rows = outcome.table.index
     cells.repairs.clear()

@@ -5,6 +5,7 @@ text file comes back as text.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -72,7 +73,7 @@ def as_table(frame: pd.DataFrame, name: str = "the data") -> Table:
 
 
 def tidy_name(name: object) -> str:
-    return re.sub(r"\s+", " ", str(name)).strip()
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", str(name))).strip()
 
 
 def _read_parquet(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
