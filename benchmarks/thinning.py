@@ -1,4 +1,4 @@
-"""What thinning the non-events saves, and what it costs, on 3,000,000 training rows.
+"""What thinning the non-events saves, and what it costs, on 1,000,000 training rows with 0.2% events.
 
 Usage: python -m benchmarks.thinning
 """
@@ -12,13 +12,15 @@ from benchmarks.scale import SHAPES, make_table
 from rarestack import RareStackClassifier
 from rarestack.evaluation.metrics import Scored
 
-TRAINING_ROWS = 3_000_000
+TRAINING_ROWS = 1_000_000
+# 67,000 thins these rows as hard as the default thins a table of five million.
+MOST_ROWS = (67_000, 200_000, None)
 
 
 def main() -> None:
-    X = make_table(*SHAPES["5m"])
+    X = make_table(2 * TRAINING_ROWS, *SHAPES["5m"][1:])
     y, results = X.pop("event").to_numpy(), []
-    for most_rows in (200_000, None):
+    for most_rows in MOST_ROWS:
         start = time.perf_counter()
         model = RareStackClassifier({"training": {"most_rows": most_rows}})
         model.fit(X.iloc[:TRAINING_ROWS], y[:TRAINING_ROWS])
@@ -26,7 +28,7 @@ def main() -> None:
         risk = model.predict_proba(X.iloc[TRAINING_ROWS:])[:, 1]
         metrics = Scored(y[TRAINING_ROWS:], risk, model.threshold_).metrics()
         results.append(cost | {m: metrics[m] for m in ("pr_auc", "roc_auc", "observed_expected")})
-    show("On the 2,000,000 other rows", pd.DataFrame(results), 4)
+    show("On 1,000,000 other rows", pd.DataFrame(results), 4)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,11 @@ def test_the_error_against_exact_shapley_values(learners, error):
     assert np.abs(found.columns.values - exact).mean() < error * np.abs(exact).mean()
 
 
+def test_resampling_does_not_move_the_baseline_away_from_typical_rows():
+    stack, _, background, found = explained({"preprocess": {"resampling": "smote"}})
+    assert found.columns.base == pytest.approx(stack.log_odds(background).mean(), abs=1e-6)
+
+
 def test_shapley_values_of_a_worked_game():
     found = shapley(lambda x: x[:, 0] * x[:, 1] + x[:, 2], np.array([[2.0, 3, 5]]), np.zeros(3))
     assert_allclose(found.values, [[3, 3, 5]])

@@ -97,7 +97,7 @@ def _few_events(data: TrainingSet, test_rows: int) -> list[Finding]:
         return []
     message = (
         f"The test rows hold only about {expected} events; firm conclusions take {ENOUGH_EVENTS}. "
-        "Report the intervals, and the cross-validation (cross_validation.resampling: [none])."
+        "Rely on the intervals, and on cross-validation of the whole recipe."
     )
     return [Finding("few events", message)]
 

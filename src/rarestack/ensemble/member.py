@@ -29,8 +29,14 @@ class FoldModel(Stored):
         return self.learner.log_odds(self.prepare(X))
 
     def attribute(self, X: Array, background: Array) -> Attribution:
-        prepared = self.learner.attribute(self.prepare(X), self.prepare(background))
-        return self.fold_back(prepared, X.shape[1])
+        if self.preparation is None:
+            return self.learner.attribute(X, background)
+        # TreeSHAP starts from the rows that the trees saw, which resampling makes half events.
+        # Starting from the background instead keeps the sum, and means "a typical row".
+        rows, typical = self.prepare(np.vstack([X, background])), self.prepare(background)
+        found = self.fold_back(self.learner.attribute(rows, typical), X.shape[1])
+        shift = found.values[len(X) :].mean(axis=0)
+        return Attribution(found.base + float(shift.sum()), found.values[: len(X)] - shift)
 
 
 class Member(Stored):

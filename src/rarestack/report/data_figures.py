@@ -46,6 +46,7 @@ def data_figures(tables: Tables, look: Look, outcome: str) -> Figures:
         )
         axes.plot(tables["selection_curve"]["k"], tables["selection_curve"]["f1"], "o-")
         axes.locator_params("x", integer=True)
+        axes.set_ylim(0, 1.3 * tables["selection_curve"]["f1"].max())
         yield "selection_curve", figure
 
 

@@ -93,7 +93,7 @@ def _calibration(curve: pd.DataFrame, rows: str) -> Figure:
         curve["predicted"], curve["observed"], "o-", markersize=4, label="Stack, with 95% intervals"
     )
     as_percent(axes.xaxis, axes.yaxis)
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
     return figure
 
 
