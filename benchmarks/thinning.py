@@ -1,4 +1,4 @@
-"""What thinning the non-events saves, and what it costs, on 1,000,000 training rows with 0.2% events.
+"""What thinning the non-events saves and costs, on 1,000,000 training rows with 0.2% events.
 
 Usage: python -m benchmarks.thinning
 """
