@@ -32,7 +32,7 @@ QUICK = {
         "extra_trees": {"trees": 10},
         "hist_boosting": {"rounds": 20},
         "xgboost": {"rounds": 30},
-        "attention": {"rounds": 3},
+        "attention": {"rounds": 2},
     },
     "evaluation": {"resamples": 100},
     "explain": {"rows": 40, "measurement": False},
