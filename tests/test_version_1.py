@@ -1,0 +1,35 @@
+"""What release 0.1 stored. The files in fixtures/version-1 are never regenerated."""
+
+import zipfile
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from support import ROOT, call, metrics_of
+
+from rarestack import load
+
+FROZEN = ROOT / "tests/fixtures/version-1"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("recipe", ["default", "ast-paper", "stroke"])
+def test_a_model_scores_and_explains_as_it_did(recipe):
+    model = load(FROZEN / recipe / "model.zip")
+    rows = pd.read_csv(FROZEN / recipe / "rows.csv", dtype=str)
+    expected = pd.read_csv(FROZEN / recipe / "expected.csv")
+    assert_allclose(model.predict_proba(rows)[:, 1], expected.pop("probability"), atol=1e-6)
+    assert_array_equal(model.predict(rows), expected.pop("flag"))
+    explained = model.explain(rows)
+    assert_allclose(explained.attrs["base"], expected.pop("base"), atol=1e-5)
+    pd.testing.assert_frame_equal(explained, expected, atol=1e-5, check_dtype=False)
+
+
+def test_a_study_upgrades_and_gives_its_results(tmp_path):
+    zipfile.ZipFile(FROZEN / "study.zip").extractall(tmp_path)
+    study = tmp_path / "study"
+    before = metrics_of(study)
+    call(study, "git", "init")
+    call(study, "rarestack", "run")
+    assert metrics_of(study)["roc_auc"] == pytest.approx(before["roc_auc"], abs=0.005)
+    assert (study / "plots/report.html").is_file()
