@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.common import RARESTACK, data_folder, show, timed
-from rarestack.core.params import read_yaml
+from rarestack.settings.params import read_yaml
 from rarestack.study.commands import DVC
 from rarestack.study.template import dump_yaml, write_into
 

@@ -12,8 +12,8 @@ import shap
 from benchmarks.common import data_folder, show
 from rarestack import RareStackClassifier
 from rarestack.diagnostics.drift import Reference
-from rarestack.ensemble.stack import Stack
 from rarestack.explanation.attribution import explain_stack
+from rarestack.stacking.stack import Stack
 
 SMALL = ["RIAGENDR", "RIDAGEYR", "BMXBMI", "LBXSLDSI", "LBXSUA", "LBXPLTSI", "LBDHDD", "LBXFER"]
 

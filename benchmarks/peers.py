@@ -20,13 +20,13 @@ import pandas as pd
 
 from benchmarks.common import RARESTACK, RESULTS, data_folder, show, timed
 from rarestack import RareStackClassifier
-from rarestack.core.params import default_params
-from rarestack.core.settings import Threshold
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.metrics import Scored
+from rarestack.settings.params import default_params
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Threshold
 from rarestack.study.commands import DVC
-from rarestack.study.presets import preset_overlay
 
 TABLES = [
     "nhanes",

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import RARESTACK, Cost, show, timed
-from rarestack.learners.shared.logistic import logit, sigmoid
+from rarestack.core.logistic import logit, sigmoid
 from rarestack.study.template import stage_calls
 
 # Rows, numeric columns, levels of the categorical column, event rate.

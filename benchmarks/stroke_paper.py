@@ -15,18 +15,18 @@ from benchmarks.common import data_folder, show
 from rarestack.cohort.build import build_cohort
 from rarestack.cohort.folds import cut_folds
 from rarestack.cohort.split import split_rows
-from rarestack.cohort.values import Cells
 from rarestack.core.parallel import run_here
-from rarestack.core.params import default_params, overlaid
-from rarestack.core.settings import Settings, parse
-from rarestack.ensemble.stack import fit_stack
-from rarestack.ensemble.training_set import training_set
+from rarestack.encoding.resampling import resample
+from rarestack.encoding.selection import fit_preparation
+from rarestack.encoding.training_set import training_set
 from rarestack.evaluation.cross_validation import cross_validate, summarise
 from rarestack.evaluation.metrics import Scored
-from rarestack.learners.shared.resampling import resample
-from rarestack.learners.shared.selection import fit_preparation
+from rarestack.schema.cells import Cells
+from rarestack.settings.params import default_params, overlaid
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Settings, parse
 from rarestack.sources.table import read_table
-from rarestack.study.presets import preset_overlay
+from rarestack.stacking.stack import fit_stack
 
 PUBLISHED_F1 = {"df1": 0.993, "df2": 0.982, "df3": 0.983}
 SHOWN = ["f1_pos", "roc_auc", "pr_auc", "log_loss"]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rarestack.core.files import write_json, write_text
-from rarestack.core.params import read_yaml
-from rarestack.core.settings import Settings, parse
+from rarestack.settings.params import read_yaml
+from rarestack.settings.sections import Settings, parse
 from rarestack.study.check import check_settings
 
 

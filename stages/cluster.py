@@ -3,8 +3,8 @@
 import pandas as pd
 
 from rarestack.core.progress import tracked
-from rarestack.core.settings import Cluster
 from rarestack.explanation import clusters
+from rarestack.settings.sections import Cluster
 from stages import store
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from rarestack.core.settings import Preprocess, Recipe
 from rarestack.evaluation.cross_validation import cross_validate
+from rarestack.settings.sections import Preprocess, Recipe
 from stages import store
 
 

@@ -1,9 +1,9 @@
 """Describe the predictors: all rows where the outcome plays no part, else the training rows."""
 
-from rarestack.core.settings import Preprocess
 from rarestack.diagnostics import describe
 from rarestack.diagnostics.association import associations, correlation_matrix
 from rarestack.diagnostics.selection_curve import input_table, selection_curve
+from rarestack.settings.sections import Preprocess
 from stages import store
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from rarestack.core.settings import Label
 from rarestack.explanation.attribution import importance
 from rarestack.report.data_figures import data_figures
 from rarestack.report.explanation_figures import explanation_figures
 from rarestack.report.style import Look, save_exhibits
+from rarestack.settings.sections import Label
 from stages import store
 
 

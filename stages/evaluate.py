@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from rarestack.core.files import write_csv
-from rarestack.core.settings import Evaluation, Threshold
 from rarestack.evaluation import evidence
 from rarestack.evaluation.cross_validation import cross_validation_tables, mean_metrics
 from rarestack.evaluation.curves import plot_data, threshold_curve
 from rarestack.evaluation.evidence import STACK
 from rarestack.evaluation.metrics import Scored
+from rarestack.settings.sections import Evaluation, Threshold
 from stages import store
 
 

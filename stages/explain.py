@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from rarestack.cohort.dealing import sample_rows
-from rarestack.core.settings import Explain
-from rarestack.ensemble.stack import Stack
+from rarestack.cohort.allocation import sample_rows
 from rarestack.explanation.attribution import attention_weights, explain_stack
 from rarestack.explanation.measurement import explain_measurement
+from rarestack.settings.sections import Explain
+from rarestack.stacking.stack import Stack
 from stages import store
 
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rarestack.core.settings import Reading, Report, Stacking
-from rarestack.ensemble.stack import Stack
 from rarestack.model.archive import provenance, save
 from rarestack.model.model import Model
+from rarestack.settings.sections import Reading, Report, Stacking
+from rarestack.stacking.stack import Stack
 from stages import store
 
 

@@ -1,8 +1,8 @@
 """Turn the partitions into matrices, and cut the folds that every learner shares."""
 
-from rarestack.core.settings import Training
 from rarestack.diagnostics.drift import Reference
-from rarestack.ensemble.training_set import training_set
+from rarestack.encoding.training_set import training_set
+from rarestack.settings.sections import Training
 from stages import store
 
 

@@ -1,8 +1,8 @@
 """Clean the cells, keep the eligible rows, and label them."""
 
 from rarestack.cohort.build import build_cohort
-from rarestack.cohort.values import Cells
-from rarestack.core.settings import Cohort, Label, Reading
+from rarestack.schema.cells import Cells
+from rarestack.settings.sections import Cohort, Label, Reading
 from rarestack.sources.table import Table, read_table
 from stages import store
 

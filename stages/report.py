@@ -7,13 +7,13 @@ import pandas as pd
 
 from rarestack.cohort.split import PARTITIONS
 from rarestack.core.files import write_text
-from rarestack.core.settings import Evaluation, Recipe, Report, Split, Threshold
 from rarestack.evaluation.bootstrap import affordable
 from rarestack.evaluation.evidence import flow_table
 from rarestack.report import prose
 from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.page import Page, render
 from rarestack.report.style import Look, save_exhibits
+from rarestack.settings.sections import Evaluation, Recipe, Report, Split, Threshold
 from stages import store
 
 FIGURES = [Path("plots") / name for name in ("evaluation", "description", "explanation")]

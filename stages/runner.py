@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from rarestack.core.errors import exit_on_refusal
-from rarestack.core.params import read_yaml
 from rarestack.core.progress import show_progress
-from rarestack.core.settings import Settings, parse
+from rarestack.settings.params import read_yaml
+from rarestack.settings.sections import Settings, parse
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Write each partition's predictors and outcomes to separate files, so that none can leak."""
 
 from rarestack.cohort.split import split_rows
-from rarestack.core.settings import Split
+from rarestack.settings.sections import Split
 from stages import store
 
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rarestack.core.settings import Calibration, Stacking
-from rarestack.ensemble.head import fit_head
-from rarestack.evaluation.ablation import ablated_risks, member_risks
-from rarestack.learners.shared.logistic import sigmoid
+from rarestack.core.logistic import sigmoid
+from rarestack.settings.sections import Calibration, Stacking
+from rarestack.stacking.ablation import ablated_risks, member_risks
+from rarestack.stacking.head import fit_head
 from stages import store
 
 

@@ -1,7 +1,7 @@
 """Choose every model's cut-off on the validation rows."""
 
-from rarestack.core.settings import Threshold
 from rarestack.decision.rules import choose_threshold
+from rarestack.settings.sections import Threshold
 from stages import store
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rarestack.core.settings import Preprocess, Training
-from rarestack.ensemble.out_of_fold import train_members
+from rarestack.learners.out_of_fold import train_members
+from rarestack.settings.sections import Preprocess, Training
 from stages import store
 
 

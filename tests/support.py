@@ -12,13 +12,13 @@ import pandas as pd
 import pytest
 
 from rarestack.cohort.build import build_cohort
-from rarestack.cohort.values import Cells
-from rarestack.core.params import default_params, overlaid, read_yaml
-from rarestack.core.settings import Cohort, Label, Reading, Settings, parse
+from rarestack.schema.cells import Cells
+from rarestack.settings.params import default_params, overlaid, read_yaml
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Cohort, Label, Reading, Settings, parse
 from rarestack.sources.table import as_table, read_table
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
-from rarestack.study.presets import preset_overlay
 from stages.runner import run_stage
 
 ROOT = Path(__file__).parents[1]

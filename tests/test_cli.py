@@ -8,7 +8,7 @@ import pytest
 from support import QUICK, ROOT, call, edit_params, metrics_of, patients, real_data, repro
 
 from rarestack import UserError
-from rarestack.core.params import read_yaml
+from rarestack.settings.params import read_yaml
 from rarestack.study import template
 from rarestack.study.run import bring_up_to_date
 

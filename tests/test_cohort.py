@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from support import cohort_of, patients
 
 from rarestack import UserError
-from rarestack.cohort.indices import INDICES
 from rarestack.cohort.label import label_rows
-from rarestack.core.settings import Label
+from rarestack.schema.indices import INDICES
+from rarestack.settings.sections import Label
 from rarestack.sources.simulated import simulate
 
 

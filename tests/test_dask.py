@@ -15,9 +15,9 @@ from support import QUICK, cohort_of, lay_study, metrics_of, patients, run_stage
 
 from rarestack import UserError
 from rarestack.core import parallel
-from rarestack.core.settings import Reading
 from rarestack.evaluation.cross_validation import cross_validate
 from rarestack.model.predict import predict_file
+from rarestack.settings.sections import Reading
 
 BUILT = cohort_of(patients(), id="id")
 

@@ -11,8 +11,8 @@ from rarestack.diagnostics import describe
 from rarestack.diagnostics.association import associations, normalised_information
 from rarestack.diagnostics.audit import audit
 from rarestack.diagnostics.drift import Reference, stability_index
-from rarestack.ensemble.columns import Columns
-from rarestack.ensemble.training_set import training_set
+from rarestack.encoding.columns import Columns
+from rarestack.encoding.training_set import training_set
 
 BUILT = cohort_of(patients(3000), id="id")
 X, EVENT = BUILT.predictors, BUILT.outcomes["event"]

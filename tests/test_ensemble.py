@@ -7,19 +7,19 @@ from sklearn.metrics import roc_auc_score
 from support import QUICK, cohort_of, patients, real_data, settings_with
 
 from rarestack import UserError
+from rarestack.core.logistic import logit, sigmoid
 from rarestack.core.parallel import compute_on
 from rarestack.diagnostics.selection_curve import input_table
-from rarestack.ensemble.calibration import CALIBRATORS
-from rarestack.ensemble.grading import graded_target
-from rarestack.ensemble.meta_features import meta_features
-from rarestack.ensemble.meta_learners import Weights
-from rarestack.ensemble.out_of_fold import balanced, pooled_stop
-from rarestack.ensemble.stack import fit_stack
-from rarestack.ensemble.training_set import training_set
+from rarestack.encoding.grading import graded_target
+from rarestack.encoding.selection import anova_ranking, uncorrelated
+from rarestack.encoding.training_set import training_set
 from rarestack.evaluation.cross_validation import INNER, cross_validate
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.logistic import logit, sigmoid
-from rarestack.learners.shared.selection import anova_ranking, uncorrelated
+from rarestack.learners.contract import Rows
+from rarestack.learners.out_of_fold import balanced, pooled_stop
+from rarestack.stacking.calibration import CALIBRATORS
+from rarestack.stacking.meta_features import meta_features
+from rarestack.stacking.meta_learners import Weights
+from rarestack.stacking.stack import fit_stack
 
 ALL_FEATURES = ["probability", "logit", "entropy", "mean", "range", "differences"]
 BUILT = cohort_of(patients(), id="id")

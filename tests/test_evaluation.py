@@ -10,14 +10,14 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 from support import cohort_of, patients, settings_with
 
-from rarestack.ensemble.training_set import training_set
+from rarestack.core.logistic import logit, sigmoid
+from rarestack.encoding.training_set import training_set
 from rarestack.evaluation import evidence
 from rarestack.evaluation.baselines import BASELINES, fit_baseline
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.calibration import calibration_curve, calibration_line, net_benefit
 from rarestack.evaluation.delong import delong_p
 from rarestack.evaluation.metrics import HEADLINE, Scored
-from rarestack.learners.shared.logistic import logit, sigmoid
 
 
 def simulated(rows, seed):

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from support import QUICK, cohort_of, patients, settings_with
 
 from rarestack.diagnostics.drift import Reference
-from rarestack.ensemble.stack import fit_stack
 from rarestack.explanation.attribution import attention_weights, explain_stack, shapley
 from rarestack.explanation.clusters import PROJECTIONS, cluster, why_not_cluster
+from rarestack.stacking.stack import fit_stack
 
 BUILT = cohort_of(patients(1500), id="id")
 

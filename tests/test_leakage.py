@@ -4,7 +4,7 @@ from imports import ROOT
 from support import lay_study, metrics_of, patients, run_stages
 
 from rarestack import load
-from rarestack.core.params import read_yaml
+from rarestack.settings.params import read_yaml
 
 ROWS = patients().assign(part=["train", "validation", "test"] * 300)
 

@@ -11,14 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from support import QUICK, ROOT, settings_with
 
-from rarestack.ensemble.member import FoldModel
-from rarestack.ensemble.out_of_fold import learner_options
+from rarestack.core.logistic import fit_logistic, sigmoid
+from rarestack.encoding.levels import cross_fit_risks
 from rarestack.learners import LEARNERS, learner_class
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.layers import Layers
-from rarestack.learners.shared.levels import cross_fit_risks
-from rarestack.learners.shared.logistic import fit_logistic, sigmoid
-from rarestack.learners.shared.trees import TextTrees
+from rarestack.learners.contract import Rows
+from rarestack.learners.out_of_fold import learner_options
+from rarestack.scorers.lightgbm import TextTrees
+from rarestack.scorers.member import FoldModel
+from rarestack.scorers.network import Layers
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
 

@@ -10,15 +10,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT, lay_study, metrics_of, patients, run_stages
 
 from rarestack import UserError, load
-from rarestack.core.params import default_params
-from rarestack.core.settings import Reading
+from rarestack.core.logistic import logit
 from rarestack.learners import LEARNERS
-from rarestack.learners.shared.logistic import logit
 from rarestack.model import archive
 from rarestack.model.predict import predict_file
-from rarestack.report.validation import validate
+from rarestack.settings.params import default_params
+from rarestack.settings.sections import Reading
 from rarestack.sources import delimited
 from rarestack.sources.simulated import simulate
+from rarestack.study.validate import validate
 
 NEW = patients(60, seed=1)
 VERSION_1 = ROOT / "tests/fixtures/version-1"

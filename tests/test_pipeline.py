@@ -7,10 +7,10 @@ import pytest
 from imports import reached
 from support import QUICK, ROOT, call, edit_params, metrics_of, repro
 
-from rarestack.core.params import overlaid, read_yaml
+from rarestack.settings.params import overlaid, read_yaml
+from rarestack.settings.presets import preset_overlay
 from rarestack.sources.simulated import simulate
 from rarestack.study.commands import DVC
-from rarestack.study.presets import preset_overlay
 
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
 TRAINING = {"train@lightgbm", "train@elastic_net", "train@mlp"}

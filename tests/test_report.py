@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from support import lay_study, metrics_of, patients, run_stages
 
-from rarestack.core.params import default_params
 from rarestack.report.prose import _against_logistic
+from rarestack.settings.params import default_params
 from rarestack.sources.simulated import simulate
 
 

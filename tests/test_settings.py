@@ -2,9 +2,9 @@ import pytest
 from support import settings_with
 
 from rarestack import UserError
-from rarestack.core.params import read_yaml
+from rarestack.settings.params import read_yaml
+from rarestack.settings.presets import PRESETS
 from rarestack.study.check import check_settings
-from rarestack.study.presets import PRESETS
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from support import cohort_of, patients
 from rarestack import UserError
 from rarestack.cohort.folds import cut_folds
 from rarestack.cohort.split import split_rows
-from rarestack.core.settings import Split
+from rarestack.settings.sections import Split
 
 
 def partitions(frame, cohort=None, seed=0, **split):

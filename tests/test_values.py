@@ -7,9 +7,9 @@ from numpy.testing import assert_array_equal
 from support import cells_of
 
 from rarestack import UserError
-from rarestack.cohort.numbers import parse_number
-from rarestack.cohort.values import Cells
-from rarestack.core.settings import Reading
+from rarestack.schema.cells import Cells
+from rarestack.schema.numbers import parse_number
+from rarestack.settings.sections import Reading
 from rarestack.sources.table import as_table
 
 NAN = np.nan

@@ -11,8 +11,8 @@ from rarestack.core.errors import UserError, exit_on_refusal
 from rarestack.core.progress import show_progress
 
 if TYPE_CHECKING:
-    from rarestack.core.settings import Reading
     from rarestack.model.model import Model
+    from rarestack.settings.sections import Reading
 
 app = typer.Typer(
     help="Find rare events in tables.",
@@ -113,7 +113,7 @@ def validate(
     sheet: Sheet = None,
 ) -> None:
     """Test a model, at its frozen threshold, on another labelled file."""
-    from rarestack.report import validation
+    from rarestack.study import validate as validation
 
     model, reading = _open(
         model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
@@ -128,8 +128,8 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _open(model_file: Path, **reading: Any) -> tuple["Model", "Reading"]:
-    from rarestack.core.settings import Reading, parse
     from rarestack.model.archive import load
+    from rarestack.settings.sections import Reading, parse
 
     model = load(model_file)
     if model.is_simulated:

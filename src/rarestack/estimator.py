@@ -10,18 +10,18 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from rarestack.cohort.cleaning import describe_column
 from rarestack.cohort.predictors import choose_predictors
-from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
-from rarestack.core.params import default_params, overlaid
-from rarestack.core.settings import Settings, parse
 from rarestack.core.stored import Array
 from rarestack.decision.rules import choose_threshold
-from rarestack.ensemble.stack import fit_stack
+from rarestack.schema.cells import Cells
+from rarestack.schema.schema import describe_column
+from rarestack.settings.params import default_params, overlaid
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Settings, parse
 from rarestack.sources.table import as_table
-from rarestack.study.presets import preset_overlay
+from rarestack.stacking.stack import fit_stack
 
 
 class RareStackClassifier(ClassifierMixin, BaseEstimator):

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.cleaning import Cleaning, Column, as_levels, describe_column
-from rarestack.cohort.labelling import Labelling
 from rarestack.cohort.predictors import choose_predictors
-from rarestack.cohort.values import Cells, Kind
+from rarestack.cohort.rules import Labelling
 from rarestack.core.errors import UserError, listed
-from rarestack.core.settings import Cohort, Label
 from rarestack.core.stored import Array, Stored
+from rarestack.schema.cells import Cells, Kind
+from rarestack.schema.schema import Cleaning, Column, as_levels, describe_column
+from rarestack.settings.sections import Cohort, Label
 
 
 class Rules(Stored):

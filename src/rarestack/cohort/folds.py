@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.dealing import deal_forward, deal_stratified, shuffled
+from rarestack.cohort.allocation import deal_forward, deal_stratified, shuffled
 from rarestack.core.errors import UserError
 from rarestack.core.stored import Array
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.values import code_text
 from rarestack.core.errors import UserError, listed
-from rarestack.core.settings import Label
 from rarestack.core.stored import Array
+from rarestack.schema.cells import code_text
+from rarestack.settings.sections import Label
 
 _YES_NO = {"1": "0", "yes": "no", "y": "n", "t": "f"}
 

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.cleaning import Cleaning, Column
-from rarestack.cohort.indices import index_named
-from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
-from rarestack.core.settings import Cohort
+from rarestack.schema.cells import Cells
+from rarestack.schema.indices import index_named
+from rarestack.schema.schema import Cleaning, Column
+from rarestack.settings.sections import Cohort
 
 LEAST_ROWS_TO_JUDGE = 50
 _ID_NAME = re.compile(r"(?i:^(.*[ _.-])?(id|uuid|key)$|^seqn$|^index$)|[a-z]I[Dd]$")

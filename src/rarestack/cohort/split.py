@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.dealing import DROPPED, deal_forward, deal_stratified, shuffled
+from rarestack.cohort.allocation import DROPPED, deal_forward, deal_stratified, shuffled
 from rarestack.core.errors import UserError, listed
-from rarestack.core.settings import Split
 from rarestack.core.stored import Array
+from rarestack.settings.sections import Split
 
 PARTITIONS = ("train", "validation", "test")
 _SPELLINGS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "test": 2}

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rarestack.core.errors import UserError
-from rarestack.core.settings import Threshold, Weights
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import Confusion, sweep
+from rarestack.settings.sections import Threshold, Weights
 
 
 class Unattainable(UserError):

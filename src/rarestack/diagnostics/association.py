@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.dealing import sample_rows
-from rarestack.core.settings import Preprocess
+from rarestack.cohort.allocation import sample_rows
 from rarestack.core.stored import Array
-from rarestack.ensemble.training_set import TrainingSet
-from rarestack.learners.shared.standard_inputs import StandardInputs
+from rarestack.encoding.standard import StandardInputs
+from rarestack.encoding.training_set import TrainingSet
+from rarestack.settings.sections import Preprocess
 
 MOST_ROWS = 50_000
 DISTANCE_ROWS = 2000

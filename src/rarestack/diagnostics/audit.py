@@ -11,7 +11,7 @@ from rarestack.core.errors import UserError, listed
 from rarestack.core.parallel import run_here
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import sweep
-from rarestack.ensemble.training_set import TrainingSet
+from rarestack.encoding.training_set import TrainingSet
 
 NEAR_PERFECT = 0.99
 ENOUGH_EVENTS = 100

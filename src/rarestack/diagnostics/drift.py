@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.dealing import sample_rows
+from rarestack.cohort.allocation import sample_rows
 from rarestack.core.stored import Array, Stored
-from rarestack.ensemble.columns import Columns
+from rarestack.encoding.columns import Columns
 
 BINS = 10
 MOST_ROWS = 200_000

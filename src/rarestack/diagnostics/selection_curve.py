@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from rarestack.core.logistic import fit_logistic
 from rarestack.core.parallel import run_here
-from rarestack.core.settings import Preprocess
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import sweep
-from rarestack.ensemble.training_set import TrainingSet
-from rarestack.learners.shared.logistic import fit_logistic
-from rarestack.learners.shared.selection import anova_ranking, fit_preparation
+from rarestack.encoding.selection import anova_ranking, fit_preparation
+from rarestack.encoding.training_set import TrainingSet
+from rarestack.settings.sections import Preprocess
 
 MOST_POINTS = 25
 MOST_K = 200

@@ -14,12 +14,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rarestack.core.errors import UserError, suggestion
+from rarestack.core.logistic import sigmoid
 from rarestack.core.stored import Array
-from rarestack.ensemble.member import in_blocks
-from rarestack.ensemble.out_of_fold import balanced
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.logistic import sigmoid
-from rarestack.learners.shared.standard_inputs import StandardInputs
+from rarestack.encoding.standard import StandardInputs
+from rarestack.learners.contract import Rows
+from rarestack.learners.out_of_fold import balanced
+from rarestack.scorers.member import in_blocks
 
 SVM_ROWS = 8000
 
@@ -89,7 +89,7 @@ def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
 
     if spare is None:
         return partial(in_blocks, score)
-    from rarestack.ensemble.calibration import Platt
+    from rarestack.stacking.calibration import Platt
 
     platt = Platt.fit(in_blocks(score, spare.X), spare.event, spare.weight)
     return lambda X: sigmoid(platt.apply(in_blocks(score, X)))

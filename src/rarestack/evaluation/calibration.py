@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from rarestack.core.logistic import fit_logistic, logit, sigmoid
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import sweep
-from rarestack.learners.shared.logistic import fit_logistic, logit, sigmoid
 
 Z = 1.959964
 # Finer at the top, where the flagged rows are.

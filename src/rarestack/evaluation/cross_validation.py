@@ -4,11 +4,11 @@ import pandas as pd
 
 from rarestack.cohort.folds import Fold, cut_folds
 from rarestack.core.parallel import run_anywhere
-from rarestack.core.settings import Recipe, Threshold
 from rarestack.decision.rules import choose_threshold
-from rarestack.ensemble.stack import fit_stack
 from rarestack.evaluation.curves import threshold_curve
 from rarestack.evaluation.metrics import Scored
+from rarestack.settings.sections import Recipe, Threshold
+from rarestack.stacking.stack import fit_stack
 
 REPORTED = ["accuracy", "precision", "recall", "f1_pos", "roc_auc", "pr_auc", "kappa", "log_loss"]
 INNER = -1

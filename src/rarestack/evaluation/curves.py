@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rarestack.core.settings import Weights
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import sweep
 from rarestack.decision.rules import objective
 from rarestack.evaluation.calibration import net_benefit
+from rarestack.settings.sections import Weights
 
 POINTS = 200
 

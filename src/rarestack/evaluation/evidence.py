@@ -6,7 +6,6 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from rarestack.core.settings import Rule, Threshold
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import Unattainable, choose_threshold, describe_rule
@@ -15,6 +14,7 @@ from rarestack.evaluation.calibration import calibration_curve, calibration_line
 from rarestack.evaluation.curves import decision_curve, threshold_curve
 from rarestack.evaluation.delong import delong_p
 from rarestack.evaluation.metrics import HEADLINE, Scored
+from rarestack.settings.sections import Rule, Threshold
 
 STACK = "stack"
 MOST_SUBGROUPS = 24

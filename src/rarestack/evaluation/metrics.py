@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from rarestack.core.logistic import cross_entropy, logit
 from rarestack.core.stored import Array
 from rarestack.decision.confusion import Confusion, ratio
-from rarestack.learners.shared.logistic import cross_entropy, logit
 
 HEADLINE = ("roc_auc", "pr_auc", "f1_pos", "balanced_accuracy", "precision", "recall", "log_loss")
 

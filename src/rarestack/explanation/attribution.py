@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rarestack.core.stored import Array
-from rarestack.ensemble.stack import Stack
 from rarestack.learners.attention import Attention
-from rarestack.learners.shared.contract import Attribution
+from rarestack.learners.contract import Attribution
+from rarestack.stacking.stack import Stack
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.dealing import sample_rows
+from rarestack.cohort.allocation import sample_rows
 from rarestack.core.stored import Array
-from rarestack.ensemble.columns import Columns
-from rarestack.learners.shared.contract import Attribution, Rows
-from rarestack.learners.shared.tree_inputs import TreeInputs
-from rarestack.learners.shared.trees import with_base_last
+from rarestack.encoding.columns import Columns
+from rarestack.encoding.trees import TreeInputs
+from rarestack.learners.contract import Attribution, Rows
+from rarestack.scorers.lightgbm import with_base_last
 
 ROUNDS = 200
 TRIMMED = 0.01

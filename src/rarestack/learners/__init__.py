@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainSerializer
 
 from rarestack.core.errors import UserError, suggestion
-from rarestack.learners.shared.contract import Learner
+from rarestack.learners.contract import Learner
 
 # Class names, not classes: a stage imports, and so depends on, only the learner that it fits.
 LEARNERS = {

@@ -3,9 +3,9 @@
 from typing import Self
 
 from rarestack.core.stored import Array
-from rarestack.learners.shared.contract import Attribution, Rows
-from rarestack.learners.shared.descent import DescentLearner, DescentOptions
-from rarestack.learners.shared.standard_inputs import StandardInputs
+from rarestack.encoding.standard import StandardInputs
+from rarestack.learners.contract import Attribution, Rows
+from rarestack.learners.descent import DescentLearner, DescentOptions
 
 
 class Attention(DescentLearner):

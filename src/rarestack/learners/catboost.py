@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Self
 import numpy as np
 from pydantic import Field
 
+from rarestack.core.logistic import logit
 from rarestack.core.stored import Array
-from rarestack.learners.shared.contract import Attribution, Rows
-from rarestack.learners.shared.encoder import EncodedLearner
-from rarestack.learners.shared.logistic import logit
-from rarestack.learners.shared.tree_inputs import TreeInputs
-from rarestack.learners.shared.trees import BoostingOptions, with_base_last
+from rarestack.encoding.encoder import EncodedLearner
+from rarestack.encoding.trees import TreeInputs
+from rarestack.learners.contract import Attribution, Rows
+from rarestack.scorers.lightgbm import BoostingOptions, with_base_last
 
 if TYPE_CHECKING:
     import catboost

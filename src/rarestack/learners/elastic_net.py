@@ -5,12 +5,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from rarestack.core.settings import Section
+from rarestack.core.logistic import cross_entropy, logit, sigmoid
 from rarestack.core.stored import Array
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.linear import LinearLearner
-from rarestack.learners.shared.logistic import cross_entropy, logit, sigmoid
-from rarestack.learners.shared.standard_inputs import StandardInputs
+from rarestack.encoding.standard import StandardInputs
+from rarestack.learners.contract import Rows
+from rarestack.scorers.linear import LinearLearner
+from rarestack.settings.sections import Section
 
 
 class ElasticNet(LinearLearner):

@@ -1,6 +1,6 @@
 """Extremely randomised trees."""
 
-from rarestack.learners.shared.forest import Forest
+from rarestack.learners.forest import Forest
 
 
 class ExtraTrees(Forest):

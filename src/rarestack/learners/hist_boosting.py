@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from threadpoolctl import threadpool_limits
 
-from rarestack.core.settings import Section
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.tree_inputs import TreeInputs
-from rarestack.learners.shared.trees import Nodes, TextTrees, as_text
+from rarestack.encoding.trees import TreeInputs
+from rarestack.learners.contract import Rows
+from rarestack.scorers.lightgbm import Nodes, TextTrees, as_text
+from rarestack.settings.sections import Section
 
 
 class HistBoosting(TextTrees):

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PositiveInt
 
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.tree_inputs import TreeInputs
-from rarestack.learners.shared.trees import BoostingOptions, TextTrees
+from rarestack.encoding.trees import TreeInputs
+from rarestack.learners.contract import Rows
+from rarestack.scorers.lightgbm import BoostingOptions, TextTrees
 
 
 class LightGBM(TextTrees):

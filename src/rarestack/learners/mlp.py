@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import NonNegativeFloat, PositiveInt
 
-from rarestack.core.settings import Section
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.layers import LayeredLearner, Layers
-from rarestack.learners.shared.standard_inputs import StandardInputs
+from rarestack.encoding.standard import StandardInputs
+from rarestack.learners.contract import Rows
+from rarestack.scorers.network import LayeredLearner, Layers
+from rarestack.settings.sections import Section
 
 # The number of epochs is the setting that regularises it, so stopping there is intended.
 warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations", module="sklearn")

@@ -4,9 +4,9 @@ from typing import Self
 
 from pydantic import NonNegativeInt
 
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.descent import DescentLearner, DescentOptions
-from rarestack.learners.shared.smooth_inputs import SmoothInputs
+from rarestack.encoding.smooth import SmoothInputs
+from rarestack.learners.contract import Rows
+from rarestack.learners.descent import DescentLearner, DescentOptions
 
 
 class Network(DescentLearner):

@@ -1,6 +1,6 @@
 """Breiman's random forest."""
 
-from rarestack.learners.shared.forest import Forest
+from rarestack.learners.forest import Forest
 
 
 class RandomForest(Forest):

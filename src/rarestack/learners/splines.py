@@ -4,11 +4,11 @@ from typing import Self
 
 from pydantic import NonNegativeInt, PositiveFloat
 
-from rarestack.core.settings import Section
-from rarestack.learners.shared.contract import Rows
-from rarestack.learners.shared.linear import LinearLearner
-from rarestack.learners.shared.logistic import fit_logistic
-from rarestack.learners.shared.smooth_inputs import SmoothInputs
+from rarestack.core.logistic import fit_logistic
+from rarestack.encoding.smooth import SmoothInputs
+from rarestack.learners.contract import Rows
+from rarestack.scorers.linear import LinearLearner
+from rarestack.settings.sections import Section
 
 
 class Splines(LinearLearner):

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.build import Rules
-from rarestack.cohort.values import Cells
-from rarestack.core.settings import Reading
+from rarestack.core.logistic import sigmoid
 from rarestack.core.stored import Array
 from rarestack.diagnostics.drift import Reference
-from rarestack.ensemble.stack import Stack
 from rarestack.explanation.attribution import explain_stack
-from rarestack.learners.shared.logistic import sigmoid
+from rarestack.schema.cells import Cells
+from rarestack.settings.sections import Reading
 from rarestack.sources.table import as_table
+from rarestack.stacking.stack import Stack
 
 
 class Model(Rules):

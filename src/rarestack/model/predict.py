@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rarestack.cohort.values import Cells
 from rarestack.core.errors import UserError
 from rarestack.core.files import whole, without_formulas
+from rarestack.core.logistic import sigmoid
 from rarestack.core.parallel import stream_anywhere
 from rarestack.core.progress import tracked
-from rarestack.core.settings import Reading
 from rarestack.core.stored import Array
 from rarestack.explanation.attribution import explain_stack
-from rarestack.learners.shared.logistic import sigmoid
 from rarestack.model.model import Model, unseen_notices
+from rarestack.schema.cells import Cells
+from rarestack.settings.sections import Reading
 from rarestack.sources.table import read_pieces
 
 REASONS = 3

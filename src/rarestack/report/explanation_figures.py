@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.core.logistic import sigmoid
 from rarestack.core.stored import Array
 from rarestack.diagnostics.describe import LEAST_LEVEL_ROWS, common_levels
 from rarestack.explanation.attribution import importance
-from rarestack.learners.shared.logistic import sigmoid
 from rarestack.report.style import (
     BLUE,
     COLOURS,

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rarestack.cohort.label import event_definition
-from rarestack.core.settings import Label, Preprocess, Recipe, Split, Threshold
 from rarestack.decision.rules import describe_rule
-from rarestack.ensemble.training_set import kept_non_events
+from rarestack.encoding.training_set import kept_non_events
 from rarestack.report.style import Look, Tables, model_name
+from rarestack.settings.sections import Label, Preprocess, Recipe, Split, Threshold
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rarestack.core.errors import UserError
 from rarestack.core.limits import check_table_size
-from rarestack.core.settings import Reading
+from rarestack.settings.sections import Reading
 from rarestack.sources.header import filled, header_row
 
 SEPARATORS = "\t;|,"

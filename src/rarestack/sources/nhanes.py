@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from rarestack.core.errors import UserError, listed
-from rarestack.core.params import read_yaml
 from rarestack.core.progress import tracked
+from rarestack.settings.params import read_yaml
 from rarestack.sources.download import download, transport_fault
 
 ADDRESS_VARIABLE = "RARESTACK_NHANES_URL"

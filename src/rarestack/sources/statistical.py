@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from rarestack.core.errors import UserError
-from rarestack.core.settings import Reading
+from rarestack.settings.sections import Reading
 
 KINDS = {".xpt": "xport", ".sas7bdat": "sas7bdat", ".dta": "dta", ".sav": "sav", ".zsav": "sav"}
 

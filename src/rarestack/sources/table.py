@@ -1,6 +1,6 @@
 """The one reader of table files, for training and for scoring.
 
-It finds the header and the cells. What the cells mean is left to `rarestack.cohort.values`, so a
+It finds the header and the cells. What the cells mean is left to `rarestack.schema.cells`, so a
 text file comes back as text.
 """
 
@@ -15,7 +15,7 @@ import pandas as pd
 
 from rarestack.core.errors import UserError, listed
 from rarestack.core.limits import check_table_size
-from rarestack.core.settings import Reading
+from rarestack.settings.sections import Reading
 from rarestack.sources import delimited, statistical, workbook
 
 PARQUET_ROWS = 100_000

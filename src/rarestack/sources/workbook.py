@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rarestack.core.errors import UserError, listed, suggestion
-from rarestack.core.settings import Reading
+from rarestack.settings.sections import Reading
 from rarestack.sources.header import filled, header_row
 
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from rarestack.cohort.indices import index_named
 from rarestack.core.errors import UserError
-from rarestack.core.settings import Settings
-from rarestack.ensemble.meta_learners import meta_options
-from rarestack.ensemble.out_of_fold import learner_options
 from rarestack.evaluation.baselines import baseline_named
+from rarestack.learners.out_of_fold import learner_options
+from rarestack.schema.indices import index_named
+from rarestack.settings.sections import Settings
+from rarestack.stacking.meta_learners import meta_options
 
 
 def check_settings(settings: Settings) -> None:

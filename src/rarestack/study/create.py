@@ -6,11 +6,11 @@ from typing import Any
 
 from rarestack.core.errors import UserError
 from rarestack.core.files import write_text
-from rarestack.core.params import default_params, overlaid
-from rarestack.core.settings import Settings, parse
+from rarestack.settings.params import default_params, overlaid
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Settings, parse
 from rarestack.study import template
 from rarestack.study.commands import DVC, quietly
-from rarestack.study.presets import preset_overlay
 
 
 def create_study(folder: Path, preset: str, choices: dict[str, Any]) -> list[str]:

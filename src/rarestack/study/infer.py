@@ -7,10 +7,10 @@ from rarestack.cohort.build import Built, build_cohort
 from rarestack.cohort.label import event_definition
 from rarestack.cohort.predictors import likely_id
 from rarestack.cohort.split import split_rows
-from rarestack.cohort.values import Cells
-from rarestack.core.settings import Settings
 from rarestack.diagnostics.audit import ENOUGH_EVENTS
-from rarestack.ensemble.training_set import training_set
+from rarestack.encoding.training_set import training_set
+from rarestack.schema.cells import Cells
+from rarestack.settings.sections import Settings
 from rarestack.sources.table import read_table
 
 MOST_SUBGROUPS = 3

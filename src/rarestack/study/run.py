@@ -7,11 +7,11 @@ from typing import Any
 
 from rarestack.core.errors import UserError
 from rarestack.core.files import write_text
-from rarestack.core.params import default_params, is_section, overlaid, read_yaml
-from rarestack.core.settings import Settings, parse
+from rarestack.settings.params import default_params, is_section, overlaid, read_yaml
+from rarestack.settings.presets import preset_overlay
+from rarestack.settings.sections import Settings, parse
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
-from rarestack.study.presets import preset_overlay
 
 _SUMMARY = {
     "roc_auc": "ROC-AUC",

@@ -13,7 +13,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from rarestack.core.params import is_section, read_yaml, template_folder
+from rarestack.settings.params import is_section, read_yaml, template_folder
 
 ROOT_COMMAND = "python -m stages"
 STUDY_COMMAND = "rarestack-stage"

@@ -1,1 +1,0 @@
-"""Out-of-fold fits, meta-learners, calibration and the fitted stack."""

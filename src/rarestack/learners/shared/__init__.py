@@ -1,1 +1,0 @@
-"""What the learners have in common: the contract, encoders and numerics."""

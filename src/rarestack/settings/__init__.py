@@ -1,0 +1,1 @@
+"""params.yaml: its typed sections, its defaults and the presets."""

@@ -1,0 +1,24 @@
+"""Presets: small overlays on the root params.yaml."""
+
+from pathlib import Path
+from typing import Any
+
+from rarestack.core.errors import UserError, suggestion
+from rarestack.settings.params import overlaid, read_yaml
+
+# Each preset's files, in the order they are laid on.
+PRESETS = {
+    "ast": ("ast",),
+    "ast-paper": ("ast-paper",),
+    "stroke": ("table", "stroke"),
+    "table": ("table",),
+}
+
+
+def preset_overlay(name: str) -> dict[str, Any]:
+    if name not in PRESETS:
+        raise UserError(f"There is no preset named {name!r}. {suggestion(name, PRESETS)}")
+    overlay: dict[str, Any] = {}
+    for part in PRESETS[name]:
+        overlay = overlaid(overlay, read_yaml(Path(__file__).with_name(f"{part}.yaml")))
+    return overlay

@@ -1,0 +1,1 @@
+"""Meta-features, meta-learners, calibration and the fitted stack."""

@@ -1,0 +1,24 @@
+"""What the meta-learner sees: equation 30 of the AST paper, for any number of learners."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rarestack.core.logistic import CLIP, logit, sigmoid
+from rarestack.core.stored import Array
+from rarestack.settings.sections import MetaFeature
+
+
+def meta_features(log_odds: Array, chosen: Sequence[MetaFeature]) -> Array:
+    """`log_odds` has a column for each learner."""
+    risk = sigmoid(log_odds).clip(CLIP, 1 - CLIP)
+    first, second = np.triu_indices(risk.shape[1], k=1)
+    recipes = {
+        "probability": lambda: risk,
+        "logit": lambda: logit(risk),
+        "entropy": lambda: -(risk * np.log(risk) + (1 - risk) * np.log1p(-risk)),
+        "mean": lambda: risk.mean(axis=1),
+        "range": lambda: np.ptp(risk, axis=1),
+        "differences": lambda: np.abs(risk[:, first] - risk[:, second]),
+    }
+    return np.column_stack([recipe() for name, recipe in recipes.items() if name in chosen])
