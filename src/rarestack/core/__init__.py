@@ -1,1 +1,1 @@
-"""What every other package stands on: settings, errors, files and parallel work."""
+"""What every other package stands on: errors, whole-file writes, parallel work, log-odds."""

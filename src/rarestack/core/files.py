@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import glob
+import hashlib
 import json
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,35 +15,47 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+WRITTEN = ".written.json"
+DIGITS = 5
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
 
 @contextmanager
 def whole(target: Path | str) -> Iterator[Path]:
-    """Yield a temporary path for a file or folder, and rename it to `target` on success."""
+    """Yield a temporary path, and rename it to `target` on success."""
     target = Path(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
-        _remove(leftover)  # from a run that was killed
+        leftover.unlink(missing_ok=True)  # from a run that was killed
     try:
         yield partial
-        if partial.is_dir():
-            _remove(target)
         partial.replace(target)
     except OSError as error:
         if error.errno is None or error.filename:
             raise
         raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
     finally:
-        _remove(partial)
+        partial.unlink(missing_ok=True)
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    path.unlink(missing_ok=True)
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    """Replace what was last written into `folder` this way. Anything else there is left alone."""
+    record = folder / WRITTEN
+    earlier = json.loads(record.read_text("utf-8")) if record.exists() else {}
+    digests = {name: _digest(content) for name, content in files.items()}
+    for name in earlier.keys() - files.keys():
+        if (folder / name).is_file() and _digest((folder / name).read_bytes()) == earlier[name]:
+            (folder / name).unlink()
+    write_json(record, digests)
+    for name, content in files.items():
+        with whole(folder / name) as partial:
+            partial.write_bytes(content)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def write_text(target: Path | str, text: str) -> None:
@@ -55,8 +67,18 @@ def write_json(target: Path | str, content: Any) -> None:
     write_text(target, json.dumps(content, indent=2, allow_nan=False, ensure_ascii=False) + "\n")
 
 
+def write_metrics(target: Path | str, metrics: dict[str, Any]) -> None:
+    """Rounded, so that another processor's last digits do not show in `dvc metrics diff`."""
+    text = json.dumps(metrics)
+    write_json(target, json.loads(text, parse_float=lambda n: float(f"{float(n):.{DIGITS}g}")))
+
+
 def write_csv(target: Path | str, table: pd.DataFrame) -> None:
-    write_text(target, without_formulas(table).to_csv(index=False, lineterminator="\n"))
+    write_text(target, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    return without_formulas(table).to_csv(index=False, lineterminator="\n")
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,23 +3,26 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 CLIP = 1e-7
 
 
-def sigmoid(log_odds: Any) -> Array:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -60, 60)))
-
-
-def logit(probability: Any, clip: float = CLIP) -> Array:
-    clipped = np.clip(probability, clip, 1 - clip)
-    return np.log(clipped) - np.log1p(-clipped)
+def clipped_logit(probability: Any) -> Array:
+    """Finite even for a probability of 0 or 1."""
+    return logit(np.clip(probability, CLIP, 1 - CLIP))
 
 
 def cross_entropy(log_odds: Array, target: Array) -> Array:
-    return np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds))) - target * log_odds
+    return np.logaddexp(0, log_odds) - target * log_odds
+
+
+def platt_targets(event: Array, weight: Array) -> Array:
+    """Platt's smoothed labels, which keep a slope finite when the classes separate."""
+    others, events = np.bincount(event, weight, minlength=2)
+    return np.where(event, (events + 1) / (events + 2), 1 / (others + 2))
 
 
 def fit_logistic(
@@ -32,7 +35,7 @@ def fit_logistic(
     """
     design = np.column_stack([X, np.ones(len(X), X.dtype)])
     ridge = np.append(np.broadcast_to(penalty, X.shape[1]), 1e-9)
-    theta = np.append(np.zeros(X.shape[1]), logit(np.average(target, weights=weight)))
+    theta = np.append(np.zeros(X.shape[1]), clipped_logit(np.average(target, weights=weight)))
 
     def evaluate(theta: Array) -> tuple[Array, float]:
         score = (design @ theta.astype(X.dtype)).astype(float)
@@ -40,7 +43,7 @@ def fit_logistic(
 
     score, loss = evaluate(theta)
     for _ in range(50):
-        risk = sigmoid(score)
+        risk = expit(score)
         gradient = (weight * (risk - target)).astype(X.dtype) @ design + ridge * theta
         scaled = design * np.sqrt(weight * risk * (1 - risk)).astype(X.dtype)[:, None]
         step = np.linalg.solve(scaled.T @ scaled + np.diag(ridge), gradient)

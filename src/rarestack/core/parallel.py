@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.progress import tracked
 
@@ -20,6 +22,7 @@ T = TypeVar("T")
 
 SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 CONNECT_SECONDS = 10
+BLOCK_ROWS = 2048
 
 _inside_task = ContextVar("inside_task", default=False)
 _scheduler: ContextVar[str | None] = ContextVar("scheduler", default=None)
@@ -60,6 +63,12 @@ def stream_anywhere(function: Callable[..., T], tasks: list[tuple[Any, ...]]) ->
     else:
         with _cluster(address):
             yield from _stream(_Parcel.open, [(_Parcel(function, task),) for task in tasks])
+
+
+def in_blocks(score: Callable[[Array], Array], X: Array) -> Array:
+    """Score in blocks that fit the processor's cache, on all cores."""
+    blocks = [(X[start : start + BLOCK_ROWS],) for start in range(0, len(X), BLOCK_ROWS)]
+    return np.concatenate(run_here(score, blocks)) if blocks else np.empty(0)
 
 
 def _outermost(title: str | None) -> str | None:

@@ -8,16 +8,12 @@ from ruamel.yaml import YAML, YAMLError
 
 from rarestack.core.errors import UserError
 
+DEFAULTS = Path(__file__).with_name("defaults.yaml")
+
 # These hold the user's own names, so a default must never be mixed into them.
 _WHOLE_VALUES = frozenset(
     {"eligible", "ranges", "missing_codes", "levels", "names", "uln", "lln", "weights"}
 )
-
-
-def template_folder() -> Path:
-    """Where the root study's dvc.yaml, params.yaml and stages are: in the wheel or a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "_template" if (package / "_template").is_dir() else package.parents[1]
 
 
 def read_yaml(path: Path, keep_comments: bool = False) -> Any:
@@ -33,7 +29,7 @@ def read_yaml(path: Path, keep_comments: bool = False) -> Any:
 
 @cache
 def default_params() -> dict[str, Any]:
-    return read_yaml(template_folder() / "params.yaml")
+    return read_yaml(DEFAULTS)
 
 
 def is_section(key: str, value: Any) -> bool:

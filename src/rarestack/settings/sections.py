@@ -1,4 +1,4 @@
-"""params.yaml as frozen, typed objects. The defaults and their comments live in that file."""
+"""params.yaml as frozen, typed objects. The defaults and their comments are in defaults.yaml."""
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -43,6 +43,7 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Names = Annotated[list[Text], AfterValidator(_distinct)]
 Limits = Annotated[dict[Text, float], BeforeValidator(_as_limits), Field(min_length=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Fraction = Annotated[float, Field(gt=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Folds = Annotated[int, Field(ge=2)]
 Decimal = Literal[".", ","]
@@ -125,17 +126,22 @@ class Label(Section):
         return self
 
 
-class Split(Section):
-    seed: Seed
-    validation: Share
-    test: Share
+class Roles(Section):
+    """The columns that shape the split."""
+
     group: Text | None = None
     time: Text | None = None
     column: Text | None = None
 
+
+class Split(Roles):
+    seed: Seed
+    validation: Share
+    test: Share
+
     @property
-    def roles(self) -> dict[str, str | None]:
-        return {"group": self.group, "time": self.time, "column": self.column}
+    def roles(self) -> Roles:
+        return Roles(group=self.group, time=self.time, column=self.column)
 
     @model_validator(mode="after")
     def _leaves_training_rows(self) -> Self:
@@ -176,7 +182,7 @@ class Calibration(Section):
     method: Literal["platt", "isotonic", "none"]
 
 
-class Weights(Section):
+class ObjectiveWeights(Section):
     f1_pos: NonNegativeFloat = 0
     f1_macro: NonNegativeFloat = 0
     balanced_accuracy: NonNegativeFloat = 0
@@ -190,7 +196,7 @@ class Weights(Section):
 
 class Threshold(Section):
     rule: Rule
-    weights: Weights
+    weights: ObjectiveWeights
     cost_ratio: PositiveFloat
     alert_budget: Share
     recall_floor: Share
@@ -224,7 +230,7 @@ class Compute(Section):
     scheduler: str | None
 
 
-class Recipe(Section):
+class RecipeSettings(Section):
     """Every setting that shapes the fitted stack."""
 
     seed: Seed
@@ -236,7 +242,7 @@ class Recipe(Section):
     calibration: Calibration
 
 
-class Settings(Recipe):
+class Settings(RecipeSettings):
     format: int
     data: Data
     cohort: Cohort

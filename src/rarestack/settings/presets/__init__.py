@@ -1,4 +1,4 @@
-"""Presets: small overlays on the root params.yaml."""
+"""Presets: small overlays on the defaults."""
 
 from pathlib import Path
 from typing import Any
@@ -7,12 +7,7 @@ from rarestack.core.errors import UserError, suggestion
 from rarestack.settings.params import overlaid, read_yaml
 
 # Each preset's files, in the order they are laid on.
-PRESETS = {
-    "ast": ("ast",),
-    "ast-paper": ("ast-paper",),
-    "stroke": ("table", "stroke"),
-    "table": ("table",),
-}
+PRESETS = {"ast": ["ast"], "ast-paper": ["ast", "ast-paper"], "stroke": ["stroke"], "table": []}
 
 
 def preset_overlay(name: str) -> dict[str, Any]:

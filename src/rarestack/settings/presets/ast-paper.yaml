@@ -1,5 +1,6 @@
 # HybridNovel, from "A Hybrid Ensemble Framework for Rare Event Detection in Large-Scale Tabular Data".
-data: {source: nhanes, bridge_assays: false}
+# Laid over ast.yaml.
+data: {bridge_assays: false}
 training: {refit: true, graded_labels: false, class_weights: true}
 preprocess: {impute: median}
 stack:

@@ -1,5 +1,5 @@
 # "A Novel Explainable Attention-Based Meta-Learning Framework for Imbalanced Brain Stroke
-# Prediction", with resampling inside the training folds. Laid over table.yaml.
+# Prediction", with resampling inside the training folds.
 cohort: {subgroups: [gender]}
 label: {column: stroke, positive: 1}
 training: {folds: 3}
