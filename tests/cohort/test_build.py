@@ -7,8 +7,9 @@ from support import cohort_of, patients
 
 from rarestack import UserError
 from rarestack.cohort.label import label_rows
+from rarestack.cohort.screening import outcome_copies
 from rarestack.schema.indices import INDICES
-from rarestack.settings.sections import Label
+from rarestack.settings.sections import Label, Roles
 from rarestack.sources.simulated import simulate
 
 
@@ -29,20 +30,20 @@ def labelled(outcomes, **label):
     ],
 )
 def test_the_usual_event_is_recognised(outcomes):
-    assert labelled(outcomes).outcomes["event"].tolist() == [1, 0, 0]
+    assert labelled(outcomes).dataset.outcomes["event"].tolist() == [1, 0, 0]
 
 
 @pytest.mark.parametrize("other", ["alive", "None"])
 def test_of_other_values_the_rarer_is_the_event_and_is_said_aloud(other):
     built = labelled([other, "died", other])
-    assert built.outcomes["event"].tolist() == [0, 1, 0]
-    assert built.rules.labelling.label.positive == "died"
+    assert built.dataset.outcomes["event"].tolist() == [0, 1, 0]
+    assert built.rules.label.positive == "died"
     assert "died, the rarer" in built.record.notes[0]
 
 
 def test_a_missing_outcome_is_excluded_and_counted():
     built = labelled(["yes", "", "no", "NA", "no"])
-    assert built.outcomes["event"].tolist() == [1, 0, 0]
+    assert built.dataset.outcomes["event"].tolist() == [1, 0, 0]
     assert built.record.exclusions == [("y is missing", 2)]
 
 
@@ -63,7 +64,11 @@ def test_an_unclear_outcome_is_refused(outcomes, label, message):
 
 
 def test_a_majority_event_may_be_named():
-    assert labelled(["yes", "yes", "no"], positive="YES").outcomes["event"].tolist() == [1, 1, 0]
+    assert labelled(["yes", "yes", "no"], positive="YES").dataset.outcomes["event"].tolist() == [
+        1,
+        1,
+        0,
+    ]
 
 
 LIMITED = pd.DataFrame(
@@ -75,7 +80,7 @@ LEVELS = {"sex": {"1": "male", "2": "female"}}
 def test_limits_are_strict_and_follow_the_level():
     label = {"column": "ast", "by": "sex", "uln": {"male": 48, "female": 43, "default": 45}}
     built = cohort_of(LIMITED, label, levels=LEVELS)
-    assert built.outcomes["event"].tolist() == [0, 1, 0, 1, 0, 1]
+    assert built.dataset.outcomes["event"].tolist() == [0, 1, 0, 1, 0, 1]
     assert built.record.notes == ["2 rows took the default limit of label.uln."]
 
 
@@ -102,25 +107,21 @@ def test_an_event_is_exactly_a_value_outside_its_limits(values, low, high):
     assert table["event"].tolist() == expected == (table["margin"] > 0).astype(int).tolist()
 
 
-def test_useless_and_leaking_columns_are_left_out_and_reported():
+def test_useless_columns_are_left_out_and_reported():
     frame = patients(200)
     frame = frame.assign(
         blank=None,
         same=7,
         row=range(200),
-        twin=frame["sick"],
-        worded=frame["sick"].map({0: "well", 1: "ill"}),
         only_if=np.where(frame["age"] > 50, 1, np.nan),
     )
     built = cohort_of(frame)
-    assert list(built.predictors) == ["age", "dose", "smoker", "sex", "noise", "only_if"]
+    assert list(built.dataset.predictors) == ["age", "dose", "smoker", "sex", "noise", "only_if"]
     assert built.record.unused == {
         "id": "id-like",
         "blank": "empty",
         "same": "constant",
         "row": "id-like",
-        "twin": "a copy of the outcome",
-        "worded": "a copy of the outcome",
     }
 
 
@@ -130,7 +131,8 @@ def test_the_measurement_its_copy_and_its_index_are_never_predictors():
     built = cohort_of(
         frame, {"column": "LBXGLU", "uln": 125}, predictors=listed, indices=listed[2:]
     )
-    assert list(built.predictors) == ["nlr"]
+    assert built.record.unused == {"homa_ir": "derived from the outcome"}
+    assert list(outcome_copies(built.dataset)) == ["millimolar"]
 
 
 def test_eligibility_ranges_and_codes():
@@ -141,12 +143,12 @@ def test_eligibility_ranges_and_codes():
         frame, eligible={"age": {"min": 18}}, missing_codes={"x": [999]}, ranges={"x": {"max": 100}}
     )
     assert built.record.exclusions[0] == ("age is missing or not at least 18", 2)
-    np.testing.assert_array_equal(built.predictors["x"], [np.nan, np.nan, 2])
+    np.testing.assert_array_equal(built.dataset.predictors["x"], [np.nan, np.nan, 2])
 
 
 def test_an_accent_is_one_level_however_it_is_stored():
     frame = pd.DataFrame({"city": ["Z\u00fcrich", "Zu\u0308rich", "Oslo"], "sick": [1, 0, 0]})
-    assert cohort_of(frame).predictors["city"].nunique() == 2
+    assert cohort_of(frame).dataset.predictors["city"].nunique() == 2
 
 
 def test_a_misspelt_column_is_refused_with_a_suggestion():
@@ -160,3 +162,18 @@ def test_egfr_matches_worked_values():
     columns = {"LBXSCR": [1.2, 0.6], "RIDAGEYR": [60.0, 40.0], "RIAGENDR": ["male", "female"]}
     egfr = INDICES["VNEGFR"].compute({name: pd.Series(own) for name, own in columns.items()})
     assert egfr.tolist() == pytest.approx([69.23, 116.30], abs=0.01)
+
+
+def test_copies_of_the_outcome_are_found_under_other_words():
+    frame = patients(200)
+    frame = frame.assign(twin=frame["sick"], worded=frame["sick"].map({0: "well", 1: "ill"}))
+    assert list(outcome_copies(cohort_of(frame).dataset)) == ["twin", "worded"]
+
+
+def test_taking_rows_takes_all_that_is_known_of_them():
+    frame = patients(60).assign(ward=np.arange(60) // 3, year=np.arange(60))
+    dataset = cohort_of(frame, split_by=Roles(group="ward", time="year"), id="id").dataset
+    taken = dataset.take(np.array([7, 2]))
+    assert taken.outcomes["id"].tolist() == ["P000007", "P000002"]
+    assert taken.predictors["age"].tolist() == frame["age"][[7, 2]].tolist()
+    assert (taken.time.tolist(), taken.group.tolist()) == ([7, 2], dataset.group[[7, 2]].tolist())

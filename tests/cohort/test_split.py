@@ -14,8 +14,10 @@ from rarestack.settings.sections import Split
 def partitions(frame, cohort=None, seed=0, **split):
     split = Split(seed=seed, validation=0.2, test=0.2, **split)
     built = cohort_of(frame, split_by=split.roles, **(cohort or {}))
-    parts = split_rows(built.outcomes, built.roles, split)
-    return {name: frame.iloc[rows] for name, rows in parts.rows.items()}, parts
+    parts = split_rows(built.dataset, built.strata, split)
+    return {name: frame.iloc[rows] for name, rows in parts.items()}, built.dataset.take(
+        parts["train"]
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=20)
@@ -47,7 +49,7 @@ def test_repeated_ids_and_groups_stay_in_one_partition_and_one_fold(seed):
     frame = patients().assign(id=rng.integers(4000, size=900), ward=rng.integers(300, size=900))
     parts, found = partitions(frame, {"id": "id"}, seed, group="ward")
     train = parts["train"]
-    folds = cut_folds(found.outcomes.iloc[found.rows["train"]], 3, seed)
+    folds = cut_folds(found.event, found.group, found.time, 3, seed)
     for sets in (list(parts.values()), [train.iloc[fold.held] for fold in folds]):
         for column in ("id", "ward"):
             assert sum(own[column].nunique() for own in sets) == pd.concat(sets)[column].nunique()
@@ -67,7 +69,7 @@ def test_time_runs_forward_in_partitions_and_in_folds():
     assert parts["train"]["check"].max() < parts["validation"]["check"].min()
     assert parts["validation"]["check"].max() < parts["test"]["check"].min()
     train = parts["train"]["check"]
-    folds = cut_folds(found.outcomes.iloc[found.rows["train"]], 3, 0)
+    folds = cut_folds(found.event, found.group, found.time, 3, 0)
     assert all(train.iloc[fold.fit].max() < train.iloc[fold.held].min() for fold in folds)
     assert not set(folds[0].fit) & {row for fold in folds for row in fold.held}
 
@@ -93,4 +95,4 @@ def test_too_few_events_are_refused_with_the_counts():
     with pytest.raises(UserError, match=r"has 0 in \d+ rows"):
         partitions(patients(100).assign(sick=[1, 1] + [0] * 98))
     with pytest.raises(UserError, match="hold 3 events: too few for 5 folds"):
-        cut_folds(pd.DataFrame({"event": [1] * 3 + [0] * 50}), 5, 0)
+        cut_folds(np.array([1] * 3 + [0] * 50), None, None, 5, 0)

@@ -55,7 +55,7 @@ def test_a_comma_without_a_clue_is_refused_until_the_setting_decides():
 def test_another_files_habit_decides_only_what_this_file_does_not_contradict():
     def first(**columns):
         table = as_table(pd.DataFrame(columns))
-        return Cells(table, Reading(), habit=Reading(decimal=",")).read("x", "number").item()
+        return Cells(table, Reading(), trained_on=Reading(decimal=",")).read("x", "number").item()
 
     assert first(x=["1.234"]) == 1234
     assert first(x=["1.234"], y=["2.5"]) == 1.234

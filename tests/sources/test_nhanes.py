@@ -82,7 +82,7 @@ def test_a_lasting_fault_is_refused_and_leaves_nothing(server, xpt, tmp_path, fa
 
 def ast_cohort(rows, **label):
     ast = settings_with({"label": label}, preset="ast")
-    return build_cohort(cells_of(rows), ast.cohort, ast.label, {})
+    return build_cohort(cells_of(rows), ast.cohort, ast.label, ast.split.roles).dataset
 
 
 def test_the_simulation_is_seeded_and_about_as_hard_as_the_survey():

@@ -46,9 +46,9 @@ def file_of(folder, text, name="t.csv"):
 
 def assert_clean(path, cohort):
     own, clean = cohort_of(path, **cohort), cohort_of(CLEAN, **cohort)
-    assert_frame_equal(own.predictors.rename(columns=str.lower), clean.predictors)
-    assert_frame_equal(own.outcomes, clean.outcomes)
-    assert_frame_equal(own.roles, clean.roles)
+    assert_frame_equal(own.dataset.predictors.rename(columns=str.lower), clean.dataset.predictors)
+    assert_frame_equal(own.dataset.outcomes, clean.dataset.outcomes)
+    assert_frame_equal(own.strata, clean.strata)
 
 
 @pytest.mark.parametrize("cohort", [{"id": "id"}, {}])

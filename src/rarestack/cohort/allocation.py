@@ -1,9 +1,9 @@
-"""Dealing rows into parts, at random or in time order. Partitions and folds both use this."""
+"""Allocating rows to parts, at random or in time order. Partitions and folds both use this."""
 
 import numpy as np
 import pandas as pd
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 DROPPED = -1
 
@@ -14,14 +14,10 @@ def shuffled(keys: Array, seed: int) -> Array:
     return pd.util.hash_array(keys.astype(np.uint64) ^ salt)
 
 
-def sample_rows(count: int, most: int, seed: int) -> Array:
-    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
-
-
-def deal_stratified(stratum: Array, order: Array, shares: Array, group: Array | None) -> Array:
+def allocate_stratified(stratum: Array, order: Array, shares: Array, group: Array | None) -> Array:
     """Give each part its share of every stratum, taking rows by `order`. Groups stay whole."""
     if group is not None:
-        return _deal_groups(stratum, order, shares, group)
+        return _allocate_groups(stratum, order, shares, group)
     by_turn = np.lexsort([order, stratum])
     _, starts, sizes = np.unique(stratum[by_turn], return_index=True, return_counts=True)
     position = (np.arange(len(order)) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
@@ -30,7 +26,7 @@ def deal_stratified(stratum: Array, order: Array, shares: Array, group: Array | 
     return part
 
 
-def _deal_groups(stratum: Array, order: Array, shares: Array, group: Array) -> Array:
+def _allocate_groups(stratum: Array, order: Array, shares: Array, group: Array) -> Array:
     """Hand out groups, those with most events first, to the part furthest below its share.
 
     An odd stratum marks an event.
@@ -50,7 +46,7 @@ def _deal_groups(stratum: Array, order: Array, shares: Array, group: Array) -> A
     return part[member]
 
 
-def deal_forward(time: Array, shares: Array, group: Array | None) -> tuple[Array, Array]:
+def allocate_forward(time: Array, shares: Array, group: Array | None) -> tuple[Array, Array]:
     """Cut into consecutive periods without dividing a date.
 
     Returns each row's period by its group's first date, and by its own date.

@@ -1,29 +1,24 @@
 """Building the cohort: who is in it, their predictors, their outcome, and what was left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dataset import Dataset
+from rarestack.cohort.groups import groups_of
 from rarestack.cohort.predictors import choose_predictors
-from rarestack.cohort.rules import Labelling
+from rarestack.cohort.rules import CohortRules
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
-from rarestack.core.stored import Array, Stored
 from rarestack.schema.cells import Cells, Kind
-from rarestack.schema.schema import Cleaning, Column, as_levels, describe_column
-from rarestack.settings.sections import Cohort, Label
+from rarestack.schema.column import Column, describe_column
+from rarestack.schema.schema import Schema
+from rarestack.settings.sections import Cohort, Label, Roles
 
 
-class Rules(Stored):
-    """How a study reads a table. A model carries these, to treat other tables alike."""
-
-    cleaning: Cleaning
-    labelling: Labelling
-    group: str | None
-    subgroups: list[Column]
-
-
-class Record(Stored):
+@dataclass(frozen=True)
+class Record:
     """What happened on the way from the file to the cohort."""
 
     rows_read: int
@@ -33,74 +28,73 @@ class Record(Stored):
 
 
 @dataclass(frozen=True)
-class Built:
-    predictors: pd.DataFrame
-    outcomes: pd.DataFrame
-    # What splitting needs: `key`, and any of `id`, `by`, `group`, `time` and `column`.
-    roles: pd.DataFrame
+class BuiltCohort:
+    dataset: Dataset
+    # Each row's place in the table.
+    rows: Array
+    # What else splitting needs: each row's `key`, and any of `by` and `column`.
+    strata: pd.DataFrame
     subgroups: pd.DataFrame
-    rules: Rules
+    schema: Schema
+    rules: CohortRules
     record: Record
 
 
-def build_cohort(
-    cells: Cells, cohort: Cohort, label: Label, split_by: dict[str, str | None]
-) -> Built:
-    """`split_by` names the `group`, `time` and `column` of the split settings."""
+def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) -> BuiltCohort:
     _check_names(cells, cohort)
-    labelling = Labelling.of(cells, cohort, label)
-    outcome, exclusions = labelling.apply(cells)
-    rows = outcome.table.index
-    given = {"id": cohort.id, **split_by}
-    named = {role: cells.spelling(name, role) for role, name in given.items() if name}
+    rules = CohortRules.of(cells, cohort, label, split_by.group)
+    outcome, exclusions = rules.apply(cells)
+    rules, rows = replace(rules, label=outcome.label), outcome.table.index
+    columns = {
+        role: describe_column(cells, cells.spelling(name, role), cohort)
+        for role, name in [("id", cohort.id), *split_by]
+        if name
+    }
     cells.repairs.clear()  # reading for the label has counted some columns already
-    columns = {name: describe_column(cells, name, cohort) for name in cells.table.frame.columns}
-    cleaning, predictors, unused = choose_predictors(
-        cells, cohort, columns, {*named.values()}, labelling.outcome.name, outcome.table
+    reserved = {column.name for column in columns.values()}
+    schema, predictors, unused = choose_predictors(
+        cells, cohort, reserved, rules.outcome.name, rows
     )
     notes = [*outcome.notes, *cells.notes()]
     if repeated := cells.table.repeated_columns:
         notes.append(f"The header repeats {listed(repeated)}; the first of each was kept.")
-    roles = {
-        role: _time(cells, columns[name])
-        if role == "time"
-        else as_levels(columns[name]).read(cells)
-        for role, name in named.items()
+
+    def included(values: dict[str, pd.Series]) -> pd.DataFrame:
+        return pd.DataFrame(values, cells.table.frame.index).loc[rows].reset_index(drop=True)
+
+    values = {
+        role: _time(cells, column) if role == "time" else column.as_levels().read(cells)
+        for role, column in columns.items()
     }
-    if labelling.by:
-        roles["by"] = labelling.by.read(cells)
-    roles["key"] = pd.Series(_keys(cells, roles.get("id"), labelling.outcome.name))
-    rules = Rules(
-        cleaning=cleaning.model_copy(update={"id": named.get("id")}),
-        labelling=labelling.model_copy(update={"label": outcome.label}),
-        group=named.get("group"),
-        subgroups=[
-            as_levels(columns[cells.spelling(name, "cohort.subgroups")])
-            for name in cohort.subgroups
-        ],
-    )
-    subgroups = {column.name: column.read(cells) for column in rules.subgroups}
-    return Built(
-        predictors,
-        outcome.table.reset_index(drop=True),
-        pd.DataFrame(roles).loc[rows].reset_index(drop=True),
-        pd.DataFrame(subgroups, index=cells.table.frame.index).loc[rows].reset_index(drop=True),
+    if rules.by:
+        values["by"] = rules.by.read(cells)
+    roles = included(values | {"key": _keys(cells, values.get("id"), rules.outcome.name)})
+    return BuiltCohort(
+        Dataset(predictors, _with_roles(outcome.table.reset_index(drop=True), roles, split_by)),
+        rows.to_numpy(),
+        roles.filter(["key", "by", "column"]),
+        included({column.name: column.read(cells) for column in rules.subgroups}),
+        schema,
         rules,
-        Record(rows_read=len(cells.table.frame), exclusions=exclusions, unused=unused, notes=notes),
+        Record(len(cells.table.frame), exclusions, unused, notes),
     )
+
+
+def _with_roles(outcomes: pd.DataFrame, roles: pd.DataFrame, split_by: Roles) -> pd.DataFrame:
+    ties = [roles[role] for role in ("id", "group") if role in roles]
+    if (group := groups_of(ties, roles["key"].to_numpy())) is not None:
+        outcomes = outcomes.assign(group=group)
+    if "time" in roles and (undated := int(roles["time"].isna().sum())):
+        raise UserError(
+            f"{undated:,} rows have no {split_by.time!r}, so they have no place in time. Fill "
+            f"them in, or exclude them by listing {split_by.time!r} under cohort.eligible."
+        )
+    return outcomes.join(roles.filter(["time", "id"]))
 
 
 def _check_names(cells: Cells, cohort: Cohort) -> None:
-    settings = (
-        "predictors",
-        "drop",
-        "categorical",
-        "ranges",
-        "missing_codes",
-        "levels",
-        "intended",
-    )
-    for setting in settings:
+    settings = "predictors drop categorical ranges missing_codes levels intended"
+    for setting in settings.split():
         for name in getattr(cohort, setting) or []:
             if name not in cohort.indices:
                 cells.spelling(name, f"cohort.{setting}")

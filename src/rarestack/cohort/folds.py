@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from rarestack.cohort.allocation import deal_forward, deal_stratified, shuffled
+from rarestack.cohort.allocation import allocate_forward, allocate_stratified, shuffled
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.core.stored import Array
 
 
 @dataclass(frozen=True)
@@ -17,24 +16,29 @@ class Fold:
 
 
 def cut_folds(
-    outcomes: pd.DataFrame, count: int, seed: int, setting: str = "training.folds"
+    event: Array,
+    group: Array | None,
+    time: Array | None,
+    count: int,
+    seed: int,
+    setting: str = "training.folds",
 ) -> list[Fold]:
-    """Stratified folds; with a `time` column, each is fitted only on the blocks before it."""
-    event = outcomes["event"].to_numpy(int)
-    group = outcomes["group"].to_numpy() if "group" in outcomes else None
-    if "time" in outcomes:
+    """Stratified folds; given `time`, each is fitted only on the blocks before it."""
+    if group is not None:
+        group = np.unique(group, return_inverse=True)[1]  # however the cohort numbered them
+    if time is not None:
         shares = np.full(count + 1, 1 / (count + 1))
-        block, own = deal_forward(outcomes["time"].to_numpy(), shares, group)
-        masks = [((block < k) & (own < k), block == k) for k in np.unique(block)[1:]]
+        block, by_own_date = allocate_forward(time, shares, group)
+        masks = [((block < k) & (by_own_date < k), block == k) for k in np.unique(block)[1:]]
     else:
         order = shuffled(np.arange(len(event)) if group is None else group, seed)
-        part = deal_stratified(event, order, np.full(count, 1 / count), group)
+        part = allocate_stratified(event, order, np.full(count, 1 / count), group)
         masks = [(part != k, part == k) for k in range(count)]
     folds = [Fold(np.flatnonzero(fit), np.flatnonzero(held)) for fit, held in masks]
     sides = [event[side] for fold in folds for side in (fold.fit, fold.held)]
     if len(folds) < 2 or not all(0 < side.sum() < len(side) for side in sides):
         within = "" if group is None else f" in {len(np.unique(group[event == 1])):,} groups"
-        dates = f" on {outcomes['time'].nunique():,} dates" if "time" in outcomes else ""
+        dates = "" if time is None else f" on {len(np.unique(time)):,} dates"
         raise UserError(
             f"The {len(event):,} training rows{dates} hold {event.sum():,} events{within}: too "
             f"few for {count} folds that each hold both classes. Lower {setting}, or bring more "

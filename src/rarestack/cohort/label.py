@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
-from rarestack.core.stored import Array
 from rarestack.schema.cells import code_text
 from rarestack.settings.sections import Label
 
@@ -38,6 +39,20 @@ def label_rows(
     return outcome
 
 
+def margin_past(measurement: ArrayLike | None, limit: ArrayLike | None, event: Array) -> Array:
+    """How far past its limit each measurement lies, in whichever direction marks an event."""
+    if measurement is None or limit is None:
+        raise UserError("Graded labels need both `measurement` and `limit`.")
+    above = np.asarray(measurement, float) - np.asarray(limit, float)
+    if not np.isfinite(above).all():
+        raise UserError("`measurement` and `limit` must be finite in every row.")
+    for margin in (above, -above):
+        # A value exactly at the limit may count either way.
+        if ((margin > 0) == event)[margin != 0].all():
+            return np.where((margin == 0) & (event == 1), np.finfo(float).tiny, margin)
+    raise UserError("y is neither `measurement > limit` nor `measurement < limit`.")
+
+
 def event_definition(label: Label) -> str:
     if not label.is_measured:
         return f"is {label.positive}"
@@ -52,13 +67,14 @@ def _spell(limits: dict[str, float]) -> str:
     return ", ".join(f"{limit:g} ({names.get(level, level)})" for level, limit in limits.items())
 
 
-def _key(text: str) -> str:
+def level_key(text: str) -> str:
+    """The same for 1, 1.0 and TRUE, and in any case."""
     return (code_text(text) or text).casefold()
 
 
 def _categorical(values: pd.Series, label: Label) -> Outcome:
     place, texts = pd.factorize(values)
-    keys = pd.Series([_key(text) for text in texts], dtype="str").take(place)
+    keys = pd.Series([level_key(text) for text in texts], dtype="str").take(place)
     counts = keys.value_counts().sort_index()
     found = ", ".join(f"{key!r} ({count:,} rows)" for key, count in counts.head(8).items())
     if len(counts) != 2:
@@ -72,7 +88,7 @@ def _categorical(values: pd.Series, label: Label) -> Outcome:
         )
     notes = []
     if label.positive is not None:
-        positive = _key(label.positive)
+        positive = level_key(label.positive)
         if positive not in counts:
             raise UserError(
                 f"label.positive is {label.positive!r}, but {label.column!r} holds {found}."
@@ -85,7 +101,7 @@ def _categorical(values: pd.Series, label: Label) -> Outcome:
                 f"{label.column!r} holds {found}, so the event is not clearly the rare one. "
                 "Name it with label.positive or --positive."
             )
-    spelt = min(code_text(text) or text for text in texts if _key(text) == positive)
+    spelt = min(code_text(text) or text for text in texts if level_key(text) == positive)
     if label.positive is None and positive not in _YES_NO:
         notes.append(f"The event is {label.column} = {spelt}, the rarer of its two values.")
     table = pd.DataFrame({"event": (keys == positive).to_numpy(int)}, index=values.index)
@@ -112,8 +128,8 @@ def _limits(limits: dict[str, float], by: pd.Series | None, setting: str) -> tup
     if by is None:
         return np.array(limits["default"]), 0
     place, levels = pd.factorize(by)
-    own = {_key(level): limit for level, limit in limits.items() if level != "default"}
-    limit = np.array([*(own.get(_key(level), np.nan) for level in levels), np.nan])[place]
+    own = {level_key(level): limit for level, limit in limits.items() if level != "default"}
+    limit = np.array([*(own.get(level_key(level), np.nan) for level in levels), np.nan])[place]
     lacking = np.isnan(limit)
     if lacking.any() and "default" not in limits:
         raise UserError(
@@ -125,9 +141,9 @@ def _limits(limits: dict[str, float], by: pd.Series | None, setting: str) -> tup
 
 def _check_limit_keys(by: pd.Series, label: Label) -> None:
     levels = sorted(by.dropna().unique())
-    known = {"default", *map(_key, levels)}
+    known = {"default", *map(level_key, levels)}
     for setting, limits in (("uln", label.uln), ("lln", label.lln)):
-        if unmatched := [key for key in limits or {} if _key(key) not in known]:
+        if unmatched := [key for key in limits or {} if level_key(key) not in known]:
             raise UserError(
                 f"label.{setting} has a limit for {listed(unmatched)}, but the levels of "
                 f"{by.name!r} are {listed(levels)}. Correct the key, or cohort.levels."

@@ -1,14 +1,16 @@
-"""Which columns serve as predictors, and why the others cannot."""
+"""Which columns serve as predictors, and why the others cannot. No outcome is consulted."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from rarestack.core.errors import UserError
 from rarestack.schema.cells import Cells
+from rarestack.schema.column import describe_column
 from rarestack.schema.indices import index_named
-from rarestack.schema.schema import Cleaning, Column
+from rarestack.schema.schema import Schema
 from rarestack.settings.sections import Cohort
 
 LEAST_ROWS_TO_JUDGE = 50
@@ -20,62 +22,42 @@ _SUBJECT_NAME = re.compile(
 
 
 def choose_predictors(
-    cells: Cells,
-    cohort: Cohort,
-    columns: dict[str, Column],
-    reserved: set[str],
-    label_column: str | None,
-    outcome: pd.DataFrame,
-) -> tuple[Cleaning, pd.DataFrame, dict[str, str]]:
-    """The cleaning, the predictors of `outcome`'s rows, and why other columns went unused."""
+    cells: Cells, cohort: Cohort, reserved: set[str], outcome: str, rows: pd.Index
+) -> tuple[Schema, pd.DataFrame, dict[str, str]]:
+    """The schema, the predictors of `rows`, and why other columns went unused."""
 
     def spelt(names: list[str]) -> list[str]:
         return [name if name in cohort.indices else cells.spelling(name) for name in names]
 
-    wanted = (
-        spelt(cohort.predictors) if cohort.predictors is not None else [*columns, *cohort.indices]
-    )
-    barred = {*reserved, *spelt(cohort.drop), label_column}
+    every = [*cells.table.frame.columns, *cohort.indices]
+    wanted = every if cohort.predictors is None else spelt(cohort.predictors)
+    barred = {*reserved, *spelt(cohort.drop), outcome}
     candidates = [name for name in dict.fromkeys(wanted) if name not in barred]
-    sources = {
-        name: index_named(name).inputs if name in cohort.indices else (name,) for name in candidates
-    }
-    needed = {
-        source: columns[cells.spelling(source, "cohort.indices")].model_copy(
-            update={"name": source}
-        )
-        for inputs in sources.values()
-        for source in inputs
-    }
-    indices = [name for name in candidates if name in cohort.indices]
-    trial = Cleaning(columns=[*needed.values()], indices=indices, predictors=candidates, id=None)
-    values = trial.apply(cells)
-    if len(outcome) < len(values):
-        values = values.loc[outcome.index].reset_index(drop=True)
-    intended, unused = spelt(cohort.intended), {}
+    indices = {name: index_named(name) for name in candidates if name in cohort.indices}
+    sources = {name: indices[name].inputs if name in indices else [name] for name in candidates}
+    columns = [
+        replace(describe_column(cells, cells.spelling(name, "cohort.indices"), cohort), name=name)
+        for name in dict.fromkeys(name for inputs in sources.values() for name in inputs)
+    ]
+    schema = Schema(columns, list(indices.values()), candidates, cells.reading)
+    values = schema.apply(cells)
+    if len(rows) < len(values):
+        values = values.loc[rows].reset_index(drop=True)
+    dates = [column.name for column in columns if column.kind == "date"]
+    intended, unused = {*spelt(cohort.intended), *dates}, {}
     for name in candidates:
-        is_date = name in needed and needed[name].kind == "date"
-        if label_column and label_column in map(cells.spelling, sources[name]):
+        if outcome in map(cells.spelling, sources[name]):
             unused[name] = "derived from the outcome"
-        elif reason := why_unusable(values[name], is_date or name in intended):
+        elif reason := why_unusable(values[name], name in intended):
             unused[name] = reason
-        elif label_column and is_copy(values[name], outcome):
-            unused[name] = "a copy of the outcome"
     kept = [name for name in candidates if name not in unused]
     if not kept:
         why = "; ".join(f"{name!r} is {reason}" for name, reason in list(unused.items())[:10])
         raise UserError(f"{cells.table.name} has no column that can be a predictor. {why}")
-    cleaning = Cleaning(
-        columns=[needed[source] for source in dict.fromkeys(s for n in kept for s in sources[n])],
-        indices=[name for name in indices if name in kept],
-        predictors=kept,
-        id=None,
-    )
-    return cleaning, values[kept], unused
+    return schema.keeping(kept), values[kept], unused
 
 
 def why_unusable(values: pd.Series, is_intended: bool = False) -> str | None:
-    """Judged without the outcome."""
     known = values.dropna()
     if known.empty:
         return "empty"
@@ -101,22 +83,3 @@ def likely_id(frame: pd.DataFrame) -> str | None:
         if _SUBJECT_NAME.fullmatch(name) and frame[name].nunique() > 10:
             return name
     return next((n for n in frame.columns if _ID_NAME.search(n) and frame[n].is_unique), None)
-
-
-def is_copy(values: pd.Series, outcome: pd.DataFrame) -> bool:
-    """Whether a column is the outcome under another name, in other units or in other words."""
-    both = values.notna().to_numpy()
-    if both.sum() < LEAST_ROWS_TO_JUDGE / 5:
-        return False
-    # The first rows settle nearly every column, at no cost on a large table.
-    for rows in (np.flatnonzero(both)[:5000], np.flatnonzero(both)):
-        own, event = values.iloc[rows], outcome["event"].to_numpy()[rows]
-        codes, levels = pd.factorize(own)
-        same = len(levels) <= 2 and bool((codes == (event != event[0])).all())
-        if not same and "measurement" in outcome and own.dtype.kind == "f" and len(levels) > 2:
-            with np.errstate(all="ignore"):
-                r = np.corrcoef(own, outcome["measurement"].to_numpy()[rows])[0, 1]
-            same = bool(abs(r) > 0.9999)
-        if not same:
-            return False
-    return len(levels) > 1

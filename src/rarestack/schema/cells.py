@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, suggestion
-from rarestack.core.stored import Array
 from rarestack.schema.dates import as_days, looks_like_date, parse_dates
 from rarestack.schema.numbers import TRUTH, Number, is_gap, parse_number
 from rarestack.settings.sections import Reading
@@ -43,22 +43,24 @@ class Cells:
         table: Table,
         reading: Reading,
         earlier: "Cells | None" = None,
-        habit: Reading | None = None,
+        trained_on: Reading | None = None,
     ) -> None:
         """`earlier` is the previous piece of the same file, whose clues and counts carry on.
 
-        `habit` is how another file was read. It stands in for `reading`, unless this file's own
-        numbers contradict it.
+        `trained_on` is how another file was read. It stands in for `reading`, unless this file's
+        own numbers contradict it.
         """
         self.table, self.reading = table, reading
         self.repairs: Counter[tuple[str, str]] = earlier.repairs if earlier else Counter()
         self._decimals: dict[str, str] = earlier._decimals if earlier else {}
         self._day_first: dict[str, bool | None] = earlier._day_first if earlier else {}
         self._spellings = {name.casefold(): name for name in table.frame.columns[::-1]}
-        if habit and habit.decimal and self._file_clues <= {habit.decimal}:
-            self.reading = reading.model_copy(update={"decimal": reading.decimal or habit.decimal})
-        if habit and reading.day_first is None:
-            self.reading = self.reading.model_copy(update={"day_first": habit.day_first})
+        if trained_on and trained_on.decimal and self._file_clues <= {trained_on.decimal}:
+            self.reading = reading.model_copy(
+                update={"decimal": reading.decimal or trained_on.decimal}
+            )
+        if trained_on and reading.day_first is None:
+            self.reading = self.reading.model_copy(update={"day_first": trained_on.day_first})
 
     def notes(self) -> list[str]:
         """The repairs so far, in words."""

@@ -1,30 +1,33 @@
-"""From raw cells to predictors, the same way in training and in scoring."""
+"""How one raw column is read."""
 
-from typing import Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeVar
 
 import pandas as pd
 
-from rarestack.core.errors import UserError, listed
-from rarestack.core.stored import Stored
+from rarestack.core.errors import UserError
 from rarestack.schema.cells import Cells, Kind, code_text
-from rarestack.schema.indices import index_named
 from rarestack.settings.sections import Bounds, Cohort
 
 T = TypeVar("T")
 
 
-class Column(Stored):
-    """How one raw column is read. A `code` column holds numbers that name categories."""
+@dataclass(frozen=True)
+class Column:
+    """A `code` column holds numbers that name categories."""
 
     name: str
     kind: Kind | Literal["code"]
-    missing_codes: list[str] = []
+    missing_codes: list[str] = field(default_factory=list)
     valid: Bounds | None = None
-    level_names: dict[str, str] = {}
+    level_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_categorical(self) -> bool:
         return self.kind in ("text", "code")
+
+    def as_levels(self) -> Self:
+        return self if self.is_categorical else replace(self, kind="code")
 
     def read(self, cells: Cells) -> pd.Series:
         if self.kind == "code":
@@ -40,26 +43,6 @@ class Column(Stored):
             cells.repairs[self.name, "range"] += int(outside.sum())
             values = values.mask(outside)
         return values.rename(self.name)
-
-
-class Cleaning(Stored):
-    columns: list[Column]
-    indices: list[str]
-    predictors: list[str]
-    id: str | None
-
-    def apply(self, cells: Cells) -> pd.DataFrame:
-        if absent := [column.name for column in self.columns if not cells.has(column.name)]:
-            raise UserError(
-                f"{cells.table.name} lacks {listed(absent)}, which the model needs. Add each as a "
-                "column; its cells may be blank."
-            )
-        return self.assemble({column.name: column.read(cells) for column in self.columns})
-
-    def assemble(self, values: dict[str, pd.Series]) -> pd.DataFrame:
-        derived = {name: index_named(name).compute(values) for name in self.indices}
-        every = values | derived
-        return pd.DataFrame({name: every[name] for name in self.predictors}, copy=False)
 
 
 def describe_column(cells: Cells, name: str, cohort: Cohort) -> Column:
@@ -84,10 +67,6 @@ def describe_column(cells: Cells, name: str, cohort: Cohort) -> Column:
     return Column(
         name=name, kind=kind, missing_codes=codes, valid=own(cohort.ranges), level_names=levels
     )
-
-
-def as_levels(column: Column) -> Column:
-    return column if column.is_categorical else column.model_copy(update={"kind": "code"})
 
 
 def within(values: pd.Series, bounds: Bounds, name: str) -> pd.Series:

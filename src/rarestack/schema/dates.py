@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.core.stored import Array
 
 _TIME = r"([ T]\d{1,2}:\d{2}.*)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -30,6 +31,13 @@ class Table:
     repeated_columns: tuple[str, ...] = ()
     # Semicolons suggest a locale in which 1.200 is a whole number.
     has_semicolons: bool = False
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """All but the cells, as JSON values. The name loses its folder, which is one machine's."""
+        return {k: v for k, v in vars(self).items() if k != "frame"} | {
+            "name": Path(self.name).name
+        }
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:

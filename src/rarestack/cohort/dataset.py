@@ -1,0 +1,63 @@
+"""Clean predictors, with all that is known of each row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rarestack.core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Taking rows takes their outcome, weight, group and time too, so no step can forget them."""
+
+    # Floats and text.
+    predictors: pd.DataFrame
+    # `event`, and any of `measurement`, `margin`, `weight`, `group`, `time` and `id`.
+    outcomes: pd.DataFrame
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        predictors = pd.concat([part.predictors for part in parts], ignore_index=True)
+        return cls(predictors, pd.concat([part.outcomes for part in parts], ignore_index=True))
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def take(self, rows: Array) -> Self:
+        predictors = self.predictors.iloc[rows].reset_index(drop=True)
+        return type(self)(predictors, self.outcomes.iloc[rows].reset_index(drop=True))
+
+    @property
+    def event(self) -> Array:
+        return self.outcomes["event"].to_numpy(int)
+
+    @property
+    def weight(self) -> Array:
+        return (
+            self.outcomes["weight"].to_numpy() if "weight" in self.outcomes else np.ones(len(self))
+        )
+
+    @property
+    def measurement(self) -> Array | None:
+        return self._optional("measurement")
+
+    @property
+    def margin(self) -> Array | None:
+        """How far the measurement lies past its limit: positive for an event."""
+        return self._optional("margin")
+
+    @property
+    def group(self) -> Array | None:
+        """A number shared by the rows that must stay together."""
+        return self._optional("group")
+
+    @property
+    def time(self) -> Array | None:
+        return self._optional("time")
+
+    def _optional(self, name: str) -> Array | None:
+        return self.outcomes[name].to_numpy() if name in self.outcomes else None

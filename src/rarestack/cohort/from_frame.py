@@ -1,0 +1,50 @@
+"""A cohort from the estimator's arguments, by the path that a study's table takes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rarestack.cohort.build import BuiltCohort, build_cohort
+from rarestack.cohort.dataset import Dataset
+from rarestack.core.arrays import Array
+from rarestack.core.errors import UserError
+from rarestack.schema.cells import Cells
+from rarestack.settings.params import default_params
+from rarestack.settings.sections import Label, Settings
+from rarestack.sources.table import as_table
+
+
+def cohort_from_frame(
+    frame: pd.DataFrame,
+    event: pd.Series,
+    positive: str,
+    margin: Array | None,
+    groups: ArrayLike | None,
+    settings: Settings,
+) -> BuiltCohort:
+    """`event` is 0 or 1; `positive` is how the user's own files spell the event."""
+    outcome, split = settings.label.column, settings.split
+    if outcome == default_params()["label"]["column"]:
+        outcome = _free_name(event.name if isinstance(event.name, str) else outcome, frame)
+    added = {outcome: event.to_numpy()}
+    if groups is not None:
+        if split.group:
+            raise UserError("Pass `groups` or set split.group, not both.")
+        split = split.model_copy(update={"group": _free_name("groups", frame)})
+        added[str(split.group)] = np.asarray(groups)
+    cells = Cells(as_table(frame.assign(**added), "X"), settings.data.reading)
+    built = build_cohort(cells, settings.cohort, Label(column=outcome, positive="1"), split.roles)
+    outcomes = built.dataset.outcomes
+    if margin is not None:
+        outcomes = outcomes.assign(margin=margin[built.rows])
+    rules = replace(built.rules, label=Label(column=outcome, positive=positive))
+    return replace(built, dataset=Dataset(built.dataset.predictors, outcomes), rules=rules)
+
+
+def _free_name(name: str, frame: pd.DataFrame) -> str:
+    taken = {str(column).strip().casefold() for column in frame.columns}
+    while name.strip().casefold() in taken:
+        name += "_"
+    return name

@@ -1,0 +1,26 @@
+"""The sets of rows that must stay in one partition and one fold."""
+
+import numpy as np
+import pandas as pd
+
+from rarestack.core.arrays import Array
+
+
+def groups_of(ties: list[pd.Series], keys: Array) -> Array | None:
+    """Number the sets of rows joined by a shared value of any tie; None if each stands alone.
+
+    They are numbered by their rows' `keys`, so that the order of the rows makes no difference.
+    """
+    ties = [tie for tie in ties if not tie.dropna().is_unique]
+    if not ties:
+        return None
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows = pd.Series(np.arange(len(keys)))
+    firsts = [rows.groupby(tie.to_numpy()).transform("first").fillna(rows) for tie in ties]
+    links = np.tile(rows, len(ties)), np.concatenate(firsts).astype(int)
+    graph = coo_array((np.ones(len(links[0])), links), (len(rows), len(rows)))
+    component = connected_components(graph, directed=False)[1]
+    least_key = pd.Series(keys).groupby(component).transform("min")
+    return np.unique(least_key, return_inverse=True)[1]

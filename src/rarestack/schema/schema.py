@@ -1,0 +1,42 @@
+"""From raw cells to predictors, the same way in training and in scoring."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from rarestack.core.errors import UserError, listed
+from rarestack.schema.cells import Cells
+from rarestack.schema.column import Column
+from rarestack.schema.indices import Index
+from rarestack.settings.sections import Reading
+
+
+@dataclass(frozen=True)
+class Schema:
+    """How each raw column is read. Decided once, stored in the model, applied to every file."""
+
+    columns: list[Column]
+    indices: list[Index]
+    # Names of columns and of indices. The other columns only feed the indices.
+    predictors: list[str]
+    # How the study's own file spelt numbers and dates.
+    reading: Reading
+
+    def apply(self, cells: Cells) -> pd.DataFrame:
+        if absent := [column.name for column in self.columns if not cells.has(column.name)]:
+            raise UserError(
+                f"{cells.table.name} lacks {listed(absent)}, which the model needs. Add each as a "
+                "column; its cells may be blank."
+            )
+        values = {column.name: column.read(cells) for column in self.columns}
+        values |= {index.name: index.compute(values) for index in self.indices}
+        return pd.DataFrame({name: values[name] for name in self.predictors}, copy=False)
+
+    def keeping(self, predictors: list[str]) -> Self:
+        """The schema that asks a file for no more than these predictors need."""
+        indices = [index for index in self.indices if index.name in predictors]
+        derived = {index.name for index in indices}
+        needed = {*predictors} - derived | {name for index in indices for name in index.inputs}
+        columns = [column for column in self.columns if column.name in needed]
+        return replace(self, columns=columns, indices=indices, predictors=predictors)

@@ -1,0 +1,19 @@
+"""The table that the `data` settings describe."""
+
+from pathlib import Path
+
+from rarestack.settings.sections import Data
+from rarestack.sources.nhanes import read_nhanes, readable_names
+from rarestack.sources.simulated import simulate
+from rarestack.sources.table import Table, read_table
+
+
+def read_source(data: Data) -> tuple[Table, dict[str, str]]:
+    """The cells, and readable names for the columns that have them."""
+    if data.source == "table":
+        return read_table(Path(data.path), data.reading), {}
+    if data.source == "nhanes":
+        rows = read_nhanes(Path(data.path), data.bridge_assays, data.routine_panel)
+        return Table(rows, "NHANES"), readable_names()
+    rows = simulate(data.simulation.rows, data.simulation.seed, data.routine_panel)
+    return Table(rows), readable_names()
