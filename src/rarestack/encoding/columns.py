@@ -1,61 +1,80 @@
-"""The predictors as the matrix that learners take."""
+"""The predictors as the matrix that every later step takes.
 
+A number stands as it is, with NaN for a gap. A categorical column with n levels holds the codes
+0 to n - 1, then n for a gap and n + 1 for a level that training never met.
+"""
+
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from rarestack.core.stored import Array, Stored
+from rarestack.core.arrays import Array
 
 # Leaves room to subtract and scale in single precision.
 LARGEST = 1e30
 
 
-class Columns(Stored):
+@dataclass(frozen=True)
+class Columns:
     names: list[str]
+    # None for a numeric column.
     levels: list[list[str] | None]
+    largest: float = LARGEST
 
     @classmethod
     def of(cls, predictors: pd.DataFrame) -> Self:
-        """Learn the levels from cleaned training rows, whose columns are floats or text."""
+        """Learn the levels from clean training rows, whose columns are floats or text."""
         levels = [
             None if column.dtype.kind == "f" else sorted(column.dropna().unique())
             for _, column in predictors.items()
         ]
-        return cls(names=list(predictors.columns), levels=levels)
+        return cls(list(predictors.columns), levels)
+
+    @classmethod
+    def numeric(cls, count: int) -> Self:
+        return cls([f"input_{place}" for place in range(count)], [None] * count)
 
     @property
-    def sizes(self) -> Array:
-        return np.array([0 if levels is None else len(levels) + 2 for levels in self.levels])
+    def is_categorical(self) -> Array:
+        return np.array([levels is not None for levels in self.levels], bool)
+
+    @property
+    def level_counts(self) -> Array:
+        return np.array([len(levels or []) for levels in self.levels], int)
+
+    @property
+    def missing_codes(self) -> Array:
+        return np.where(self.is_categorical, self.level_counts, np.nan).astype(np.float32)
+
+    @property
+    def unseen_codes(self) -> Array:
+        return self.missing_codes + 1
 
     def matrix(self, predictors: pd.DataFrame) -> Array:
         X = np.empty((len(self.names), len(predictors)), np.float32)
-        for row, name, levels in zip(X, self.names, self.levels, strict=True):
-            column = predictors[name]
-            is_number = levels is None
-            row[:] = (
-                column.to_numpy().clip(-LARGEST, LARGEST)
-                if is_number
-                else _codes(column, levels or [])
-            )
+        for values, name, levels in zip(X, self.names, self.levels, strict=True):
+            if levels is None:
+                values[:] = predictors[name].to_numpy().clip(-self.largest, self.largest)
+            else:
+                values[:] = _codes(predictors[name], levels)
         return X.T
+
+    def is_missing(self, X: Array) -> Array:
+        return np.isnan(X) | (self.missing_codes == X)
 
     def unseen(self, X: Array) -> dict[str, int]:
         """How many rows of each column hold a level that training never met."""
-        counts = {
-            name: int((X[:, place] == len(levels) + 1).sum())
-            for place, (name, levels) in enumerate(zip(self.names, self.levels, strict=True))
-            if levels is not None
-        }
-        return {name: count for name, count in counts.items() if count}
+        counts = (self.unseen_codes == X).sum(axis=0).tolist()
+        return {name: count for name, count in zip(self.names, counts, strict=True) if count}
 
 
 def _codes(column: pd.Series, levels: list[str]) -> Array:
-    local, present = pd.factorize(column)
+    missing, unseen = len(levels), len(levels) + 1
+    place, present = pd.factorize(column)
     codes = pd.Index(levels, dtype="str").get_indexer(present)
     if (codes < 0).any():
         by_case = {level.casefold(): code for code, level in enumerate(levels)}
-        codes[codes < 0] = [
-            by_case.get(new.casefold(), len(levels) + 1) for new in present[codes < 0]
-        ]
-    return np.append(codes, len(levels))[local]
+        codes[codes < 0] = [by_case.get(new.casefold(), unseen) for new in present[codes < 0]]
+    return np.append(codes, missing)[place]

@@ -1,46 +1,35 @@
-"""Encoders turn the user's columns into a learner's inputs, and attributions back again."""
+"""An encoder turns the user's columns into a learner's inputs, and attributions back again."""
 
-from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from rarestack.core.stored import Array, Stored
-from rarestack.learners.contract import Attribution, Learner
+from rarestack.core.arrays import Array
+from rarestack.encoding.transforms import Transform
 
 
-class Encoder(Stored):
-    # Two source columns for each input; the same one twice unless the input combines a pair.
-    owners: Array
+@dataclass(frozen=True)
+class Encoder:
+    """Steps applied in turn. A step sets the outputs of its transforms side by side."""
 
-    @abstractmethod
-    def encode(self, X: Array) -> Array: ...
+    steps: Sequence[Sequence[Transform]] = ()
 
-    def fold_back(self, encoded: Attribution, columns: int) -> Attribution:
-        values = np.zeros((columns, len(encoded.values)))
-        for owner in self.owners.T:
-            np.add.at(values, owner, encoded.values.T / 2)
-        return Attribution(encoded.base, values.T)
+    def encode(self, X: Array) -> Array:
+        for step in self.steps:
+            X = np.hstack([transform.apply(X[:, transform.columns]) for transform in step])
+        return X
 
+    def then(self, following: "Encoder") -> "Encoder":
+        return Encoder([*self.steps, *following.steps])
 
-def owned_by(*columns: Array) -> Array:
-    """`owners` for inputs that each come from one column."""
-    return np.repeat(np.concatenate(columns).astype(int)[:, None], 2, axis=1)
-
-
-class EncodedLearner(Learner):
-    """A learner that is an encoder followed by a model of its output."""
-
-    encoder: Encoder
-
-    @abstractmethod
-    def score_inputs(self, inputs: Array) -> Array: ...
-
-    @abstractmethod
-    def attribute_inputs(self, inputs: Array, background: Array) -> Attribution: ...
-
-    def log_odds(self, X: Array) -> Array:
-        return self.score_inputs(self.encoder.encode(X))
-
-    def attribute(self, X: Array, background: Array) -> Attribution:
-        encoded = self.attribute_inputs(self.encoder.encode(X), self.encoder.encode(background))
-        return self.encoder.fold_back(encoded, X.shape[1])
+    def fold_back(self, values: Array, width: int) -> Array:
+        """Credit each input's value to its column among `width`; a pair's is halved."""
+        owners = np.tile(np.arange(width), (2, 1)).T
+        for step in self.steps:
+            first, second = np.vstack([transform.sources for transform in step]).T
+            owners = np.column_stack([owners[first, 0], owners[second, 1]])
+        folded = np.zeros((width, len(values)))
+        for owner in owners.T:
+            np.add.at(folded, owner, values.T / 2)
+        return folded.T

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, ndtri
 
-from rarestack.core.logistic import sigmoid
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 # In standard deviations of the measurement's normal scores.
 SOFTNESS = 0.25
@@ -15,8 +15,6 @@ def graded_target(margin: Array) -> Array:
 
     Only its ranks are used, so units, zeros, signs and skew make no difference.
     """
-    from scipy.special import ndtri
-
     ranks = pd.Series(margin).rank().to_numpy()
     at_limit = ndtri(np.mean(margin <= 0))
-    return sigmoid((ndtri((ranks - 0.5) / len(margin)) - at_limit) / SOFTNESS)
+    return expit((ndtri((ranks - 0.5) / len(margin)) - at_limit) / SOFTNESS)

@@ -3,36 +3,32 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.core.stored import Array
+from rarestack.encoding.rows import Rows
 from rarestack.encoding.standard import StandardInputs
-from rarestack.learners.contract import Rows
 from rarestack.settings.sections import Preprocess
 
 
-def check_neighbours(events: int, settings: Preprocess) -> None:
-    if settings.resampling != "none" and events <= settings.neighbours:
-        raise UserError(
-            f"A training fold has {events} events, but {settings.resampling} with "
-            f"{settings.neighbours} neighbours needs {settings.neighbours + 1}. Lower "
-            "preprocess.neighbours, or set preprocess.resampling to none."
-        )
-
-
-def resample(rows: Rows, encoder: StandardInputs, settings: Preprocess, seed: int) -> Rows:
+def resample(rows: Rows, standard: StandardInputs, settings: Preprocess, seed: int) -> Rows:
     """Encode `rows` and balance their classes. Synthetic rows have no weight and no grade."""
     from imblearn.combine import SMOTEENN
     from imblearn.over_sampling import SMOTE
 
-    check_neighbours(int(rows.event.sum()), settings)
+    if rows.event.sum() <= settings.neighbours:
+        raise UserError(
+            f"A training fold has {rows.event.sum()} events, but {settings.resampling} with "
+            f"{settings.neighbours} neighbours needs {settings.neighbours + 1}. Lower "
+            "preprocess.neighbours, or set preprocess.resampling to none."
+        )
     smote = SMOTE(k_neighbors=settings.neighbours, random_state=seed)
     cleaned = SMOTEENN(smote=smote, random_state=seed)
     with threadpool_limits(1, "openmp"):  # ties between neighbours depend on the thread count
         if settings.resampling == "smote_smoten":
-            X, event = _mixed_types(rows, encoder, settings.neighbours, seed)
-            inputs = encoder.encode(X)
+            X, event = _mixed_types(rows, standard, settings.neighbours, seed)
+            inputs = standard.encoder.encode(X)
         else:
-            inputs, event = encoder.encode(rows.X), rows.event
+            inputs, event = standard.encoder.encode(rows.X), rows.event
             steps = {"smote": [smote], "smoteenn": [cleaned], "smote_smoteenn": [smote, cleaned]}
             for sampler in steps[settings.resampling]:
                 inputs, event = sampler.fit_resample(inputs, event)
@@ -41,17 +37,19 @@ def resample(rows: Rows, encoder: StandardInputs, settings: Preprocess, seed: in
             f"{settings.resampling} removed a whole class from a training fold of {len(rows):,} "
             "rows. Set preprocess.resampling to smote or none."
         )
-    return Rows.numeric(inputs, event, np.ones(len(event)))
+    return Rows.numeric(inputs.astype(np.float32), event, np.ones(len(event)))
 
 
 def _mixed_types(
-    rows: Rows, encoder: StandardInputs, neighbours: int, seed: int
+    rows: Rows, standard: StandardInputs, neighbours: int, seed: int
 ) -> tuple[Array, Array]:
     """Interpolate the numbers; give categories and yes/no columns their neighbours' majority."""
     from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
 
-    X = encoder.impute(rows.X).astype(float)
-    nominal = (rows.sizes > 0) | np.array([len(np.unique(column)) <= 2 for column in X.T])
+    X = standard.impute.apply(rows.X).astype(float)
+    nominal = rows.columns.is_categorical | np.array(
+        [len(np.unique(column)) <= 2 for column in X.T]
+    )
     scale = np.where(nominal, 1, X.std(axis=0))
     common = {"k_neighbors": neighbours, "random_state": seed}
     if nominal.all() or not nominal.any():

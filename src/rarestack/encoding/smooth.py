@@ -1,92 +1,42 @@
 """Inputs for linear models and networks: numbers with tamed tails, and hinges to bend them."""
 
-from typing import Self
-
 import numpy as np
 
-from rarestack.core.stored import Array, Stored
-from rarestack.encoding.encoder import Encoder, owned_by
-from rarestack.encoding.levels import (
-    MANY_LEVELS,
-    Indicators,
-    LevelRisks,
-    cross_fit_risks,
-    risk_owners,
-)
-from rarestack.learners.contract import Rows
+from rarestack.core.arrays import Array
+from rarestack.encoding.encoder import Encoder
+from rarestack.encoding.levels import MANY_LEVELS, cross_fit_risks, fit_indicators
+from rarestack.encoding.rows import Rows
+from rarestack.encoding.transforms import Hinges, MissingFlags, Select, Squash
 
 MOST_COLUMNS = 80
 LEAST_ROWS = 5
 MOST_DEVIATIONS = 6
 
 
-class Squash(Stored):
-    """Standardised asinh: linear near the median, logarithmic in the tails, 0 where missing."""
+def smooth_inputs(rows: Rows, knots: int, seed: int) -> tuple[Encoder, Array]:
+    """The encoder, and the inputs of `rows` with their risks cross-fitted."""
+    is_categorical, has_many = rows.columns.is_categorical, rows.columns.level_counts > MANY_LEVELS
+    numeric = _strongest(rows, np.flatnonzero(~is_categorical))
+    gaps = np.isnan(rows.X[:, numeric])
+    few = np.flatnonzero(is_categorical & ~has_many)
+    plain = [
+        _fit_squash(rows.X, numeric),
+        MissingFlags(numeric[gaps.sum(axis=0) >= LEAST_ROWS]),
+        fit_indicators(rows.X, few, LEAST_ROWS, MANY_LEVELS + 1),
+    ]
+    risks, cross_fitted = cross_fit_risks(rows, np.flatnonzero(has_many), seed)
+    first = np.hstack([Encoder([plain]).encode(rows.X), cross_fitted])
+    ends = [len(numeric), first.shape[1] - cross_fitted.shape[1]]
+    at_numbers, at_flags, at_risks = np.split(np.arange(first.shape[1]), ends)
+    hinges = _fit_hinges(np.where(gaps, np.nan, first[:, at_numbers]), knots)
+    second = [Select(at_numbers), hinges, Select(at_flags), _fit_squash(first, at_risks)]
+    return Encoder([[*plain, *risks], second]), Encoder([second]).encode(first)
 
-    centre: Array
-    width: Array
-    mean: Array
-    deviation: Array
 
-    @classmethod
-    def fit(cls, numbers: Array) -> Self:
-        summaries = np.array([_summary(column) for column in numbers.T], np.float32)
-        centre, width, mean, deviation = summaries.reshape(-1, 4).T.copy()
-        return cls(centre=centre, width=width, mean=mean, deviation=deviation)
-
-    def encode(self, numbers: Array) -> Array:
-        squashed = (np.arcsinh((numbers - self.centre) / self.width) - self.mean) / self.deviation
-        squashed[np.isnan(squashed)] = 0
-        return squashed.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=squashed)
-
-
-class SmoothInputs(Encoder):
-    numeric: Array
-    squash: Squash
-    hinged: Array
-    knots: Array
-    flagged: Array
-    indicators: Indicators
-    risks: list[LevelRisks]
-    risk_squash: Squash
-
-    @classmethod
-    def fit_encode(cls, rows: Rows, hinges: int, seed: int) -> tuple[Self, Array]:
-        numeric = _strongest(rows, np.flatnonzero(rows.sizes == 0))
-        numbers = rows.X[:, numeric]
-        squash = Squash.fit(numbers)
-        hinged, knots = _knots(np.where(np.isnan(numbers), np.nan, squash.encode(numbers)), hinges)
-        flagged = numeric[np.isnan(numbers).sum(axis=0) >= LEAST_ROWS]
-        many = rows.sizes > MANY_LEVELS
-        few = np.flatnonzero((rows.sizes > 0) & ~many)
-        indicators = Indicators.fit(rows, few, LEAST_ROWS, MANY_LEVELS)
-        risks, cross_fitted = cross_fit_risks(rows, np.flatnonzero(many), seed)
-        stacked = np.hstack([numbers[:, :0], *cross_fitted])
-        singles = owned_by(numeric, numeric[hinged], flagged, indicators.columns)
-        encoder = cls(
-            owners=np.vstack([singles, risk_owners(risks)]),
-            numeric=numeric,
-            squash=squash,
-            hinged=hinged,
-            knots=knots,
-            flagged=flagged,
-            indicators=indicators,
-            risks=risks,
-            risk_squash=Squash.fit(stacked),
-        )
-        return encoder, encoder._beside(rows.X, stacked)
-
-    def encode(self, X: Array) -> Array:
-        return self._beside(X, np.hstack([X[:, :0], *(risks.encode(X) for risks in self.risks)]))
-
-    def _beside(self, X: Array, risks: Array) -> Array:
-        squashed = self.squash.encode(X[:, self.numeric])
-        # Each hinge opens away from the mean, so that it is zero for most rows.
-        outward = np.where(self.knots < 0, -1, 1).astype(np.float32)
-        hinges = np.maximum((squashed[:, self.hinged] - self.knots) * outward, 0)
-        flags = np.isnan(X[:, self.flagged])
-        parts = [squashed, hinges, flags, self.indicators.encode(X), self.risk_squash.encode(risks)]
-        return np.hstack(parts, dtype=np.float32)
+def _fit_squash(X: Array, columns: Array) -> Squash:
+    summaries = np.array([_summary(X[:, column]) for column in columns], np.float32)
+    centre, width, mean, deviation = summaries.reshape(-1, 4).T.copy()
+    return Squash(columns, centre, width, mean, deviation, MOST_DEVIATIONS)
 
 
 def _summary(column: Array) -> tuple[float, float, float, float]:
@@ -100,9 +50,9 @@ def _summary(column: Array) -> tuple[float, float, float, float]:
     return centre, width, squashed.mean(), squashed.std() or 1
 
 
-def _knots(squashed: Array, hinges: int) -> tuple[Array, Array]:
+def _fit_hinges(squashed: Array, count: int) -> Hinges:
     """Knots at quantiles, crowded toward the tails, where rare events tend to lie."""
-    shares = (1 - np.cos(np.pi * np.arange(1, hinges + 1) / (hinges + 1))) / 2
+    shares = (1 - np.cos(np.pi * np.arange(1, count + 1) / (count + 1))) / 2
     pairs = []
     for place, column in enumerate(squashed.T):
         known = column[~np.isnan(column)]
@@ -110,14 +60,14 @@ def _knots(squashed: Array, hinges: int) -> tuple[Array, Array]:
             knots = np.unique(np.quantile(known, shares, method="nearest"))
             pairs += [(place, k) for k in knots[(knots > known.min()) & (knots < known.max())]]
     places, knots = np.array(pairs).reshape(-1, 2).T
-    return places.astype(int), knots.astype(np.float32)
+    return Hinges(places.astype(int), knots.astype(np.float32))
 
 
 def _strongest(rows: Rows, numeric: Array) -> Array:
     """In a wide table, the columns whose level or spread goes most with the target."""
     if len(numeric) <= MOST_COLUMNS:
         return numeric
-    squashed = Squash.fit(rows.X[:, numeric]).encode(rows.X[:, numeric])
+    squashed = _fit_squash(rows.X, numeric).apply(rows.X[:, numeric])
     residual = (rows.weight * (rows.target - rows.mean_target)).astype(np.float32)
     strength = sum(
         (residual @ view / (view.std(axis=0) + 1e-6)) ** 2 for view in (squashed, np.abs(squashed))

@@ -1,15 +1,18 @@
-"""Training rows in a fixed order, thinned if many, and cut into the folds that learners share."""
+"""Training rows: screened, in a fixed order, thinned if many, and cut into the shared folds."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dataset import Dataset
 from rarestack.cohort.folds import Fold, cut_folds
-from rarestack.core.stored import Array
+from rarestack.cohort.screening import outcome_copies
+from rarestack.core.arrays import Array
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.grading import graded_target
-from rarestack.learners.contract import Rows
+from rarestack.encoding.reference import Reference
+from rarestack.encoding.rows import Rows
 from rarestack.settings.sections import Training
 
 LEAST_NON_EVENTS_PER_EVENT = 4
@@ -17,10 +20,12 @@ LEAST_NON_EVENTS_PER_EVENT = 4
 
 @dataclass(frozen=True)
 class TrainingSet:
-    columns: Columns
     rows: Rows
     folds: list[Fold]
     is_forward: bool
+    reference: Reference
+    # The predictors that the training outcomes ruled out, each with the reason.
+    unused: dict[str, str]
 
     @property
     def layout(self) -> pd.DataFrame:
@@ -31,20 +36,18 @@ class TrainingSet:
         return pd.DataFrame({"event": self.rows.event, "weight": self.rows.weight, "fold": fold_of})
 
 
-def training_set(
-    predictors: pd.DataFrame, outcomes: pd.DataFrame, settings: Training, seed: int
-) -> TrainingSet:
-    """`outcomes` has `event`, and may have `margin`, `group` and `time`."""
-    columns = Columns.of(predictors)
-    X, event = columns.matrix(predictors), outcomes["event"].to_numpy(int)
-    graded = settings.graded_labels and "margin" in outcomes
-    target = graded_target(outcomes["margin"].to_numpy(float)) if graded else event * 1.0
-    order = _by_content(X, target, outcomes)
-    kept, weight = _thin(event[order], settings.most_rows, seed)
-    order = order[kept]
-    rows = Rows(X[order], columns.sizes, event[order], target[order], weight)
-    folds = cut_folds(outcomes.iloc[order], settings.folds, seed)
-    return TrainingSet(columns, rows, folds, "time" in outcomes)
+def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet:
+    unused = outcome_copies(dataset)
+    columns = Columns.of(dataset.predictors.drop(columns=list(unused)))
+    X, event, margin = columns.matrix(dataset.predictors), dataset.event, dataset.margin
+    target = graded_target(margin) if settings.graded_labels and margin is not None else event * 1.0
+    order = _by_content(X, target, dataset)
+    kept, inflation = _thin(event[order], settings.most_rows, seed)
+    rows = Rows(X, columns, event, target, dataset.weight, dataset.group).take(order[kept])
+    rows.weight[:] *= inflation
+    time = None if dataset.time is None else dataset.time[order[kept]]
+    folds = cut_folds(rows.event, rows.group, time, settings.folds, seed)
+    return TrainingSet(rows, folds, time is not None, Reference.of(X, columns, seed), unused)
 
 
 def kept_non_events(event: Array, most_rows: int | None) -> int:
@@ -53,15 +56,15 @@ def kept_non_events(event: Array, most_rows: int | None) -> int:
     return min(room, len(event) - events)
 
 
-def _by_content(X: Array, target: Array, outcomes: pd.DataFrame) -> Array:
+def _by_content(X: Array, target: Array, dataset: Dataset) -> Array:
     """An order that is the same however the rows arrive."""
     content = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
-    ties = [outcomes[role].to_numpy() for role in ("group", "time") if role in outcomes]
+    ties = [values for values in (dataset.group, dataset.time) if values is not None]
     return np.lexsort([*ties, target, content])
 
 
 def _thin(event: Array, most_rows: int | None, seed: int) -> tuple[Array, Array]:
-    """Keep every event and a sample of the rest, weighted to stand for all of them."""
+    """Keep every event and a sample of the rest. Returns those rows, and how many each is for."""
     events, others = np.flatnonzero(event), np.flatnonzero(event == 0)
     room = kept_non_events(event, most_rows)
     if room == len(others):

@@ -1,35 +1,24 @@
 """Inputs for trees: numbers as they are, levels as indicators or as risks."""
 
-from typing import Self
-
 import numpy as np
 
-from rarestack.core.stored import Array
-from rarestack.encoding.encoder import Encoder, owned_by
-from rarestack.encoding.levels import Indicators, LevelRisks, cross_fit_risks, risk_owners
-from rarestack.learners.contract import Rows
+from rarestack.core.arrays import Array
+from rarestack.encoding.encoder import Encoder
+from rarestack.encoding.levels import cross_fit_risks, fit_indicators
+from rarestack.encoding.rows import Rows
+from rarestack.encoding.transforms import Select
 
 MOST_INDICATED_LEVELS = 12
 
 
-class TreeInputs(Encoder):
-    numeric: Array
-    indicators: Indicators
-    risks: list[LevelRisks]
-
-    @classmethod
-    def fit_encode(cls, rows: Rows, seed: int) -> tuple[Self, Array]:
-        numeric = np.flatnonzero(rows.sizes == 0)
-        many = rows.sizes - 2 > MOST_INDICATED_LEVELS
-        few = np.flatnonzero((rows.sizes > 0) & ~many)
-        indicators = Indicators.fit(rows, few, 1, MOST_INDICATED_LEVELS + 1)
-        risks, cross_fitted = cross_fit_risks(rows, np.flatnonzero(many), seed)
-        owners = np.vstack([owned_by(numeric, indicators.columns), risk_owners(risks)])
-        encoder = cls(owners=owners, numeric=numeric, indicators=indicators, risks=risks)
-        return encoder, encoder._beside(rows.X, cross_fitted)
-
-    def encode(self, X: Array) -> Array:
-        return self._beside(X, [risks.encode(X) for risks in self.risks])
-
-    def _beside(self, X: Array, risks: list[Array]) -> Array:
-        return np.hstack([X[:, self.numeric], self.indicators.encode(X), *risks])
+def tree_inputs(rows: Rows, seed: int) -> tuple[Encoder, Array]:
+    """The encoder, and the inputs of `rows` with their risks cross-fitted."""
+    is_categorical = rows.columns.is_categorical
+    has_many = rows.columns.level_counts > MOST_INDICATED_LEVELS
+    few = np.flatnonzero(is_categorical & ~has_many)
+    plain = [
+        Select(np.flatnonzero(~is_categorical)),
+        fit_indicators(rows.X, few, 1, MOST_INDICATED_LEVELS + 1),  # a gap is one more level
+    ]
+    risks, cross_fitted = cross_fit_risks(rows, np.flatnonzero(has_many), seed)
+    return Encoder([[*plain, *risks]]), np.hstack([Encoder([plain]).encode(rows.X), cross_fitted])
