@@ -6,19 +6,19 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
 from sklearn import ensemble
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from support import QUICK, ROOT, settings_with
+from support import QUICK, settings_with
 
-from rarestack.core.logistic import fit_logistic, sigmoid
-from rarestack.encoding.levels import cross_fit_risks
-from rarestack.learners import LEARNERS, learner_class
-from rarestack.learners.contract import Rows
-from rarestack.learners.out_of_fold import learner_options
-from rarestack.scorers.lightgbm import TextTrees
-from rarestack.scorers.member import FoldModel
-from rarestack.scorers.network import Layers
+from rarestack.core.logistic import fit_logistic
+from rarestack.encoding.columns import Columns
+from rarestack.encoding.rows import Rows
+from rarestack.learners.fitting import Prepared, fit_learner
+from rarestack.learners.registry import LEARNERS, learner_named
+from rarestack.model.format import as_document, from_document
+from rarestack.scorers.network import Network
 
 every_learner = pytest.mark.parametrize("name", LEARNERS)
 
@@ -30,23 +30,26 @@ def made_rows(count, seed):
     event = (2 * numbers[:, 0] + (codes[:, 0] == 1) + rng.logistic(size=count) > 3).astype(int)
     numbers[rng.random(count) < 0.1, 1] = np.nan
     X = np.column_stack([numbers, np.full(count, np.nan), codes]).astype(np.float32)
-    return Rows(X, np.array([0, 0, 0, 5, 42, 42]), event, event * 1.0, np.ones(count))
+    levels = [None, None, None, *([str(code) for code in range(n)] for n in (3, 40, 40))]
+    return Rows(X, Columns([*"abcdef"], levels), event, event * 1.0, np.ones(count), None)
 
 
 TRAIN, HELD = made_rows(4000, 0), made_rows(400, 1)
 
 
-def fit(name, rows=TRAIN, watch=None):
-    options = learner_options(name, settings_with(QUICK).learners[name])
-    return learner_class(name).fit(options, rows, 0, watch)
+def learner(name):
+    return learner_named(name, settings_with(QUICK).learners[name])
+
+
+def fit(name, rows=TRAIN):
+    return fit_learner(learner(name), Prepared(rows), 0).stopped_at(None)
 
 
 fitted = cache(fit)
 
 
-def test_names_modules_and_blocks_agree():
-    modules = {path.stem for path in (ROOT / "src/rarestack/learners").glob("[a-z]*.py")}
-    assert modules == set(LEARNERS) == set(settings_with().learners)
+def test_each_learner_has_a_block_of_defaults():
+    assert set(LEARNERS) == set(settings_with().learners)
 
 
 @every_learner
@@ -76,10 +79,8 @@ def test_attributions_sum_to_the_score_and_find_the_cause(name):
 
 @every_learner
 def test_it_saves_and_loads_itself(name):
-    saved = FoldModel(preparation=None, learner=fitted(name)).model_dump()
-    assert_array_equal(
-        FoldModel.model_validate(saved).log_odds(HELD.X), fitted(name).log_odds(HELD.X)
-    )
+    loaded = from_document(as_document(fitted(name)))
+    assert_array_equal(loaded.log_odds(HELD.X), fitted(name).log_odds(HELD.X))
 
 
 @every_learner
@@ -92,34 +93,34 @@ def test_it_heeds_weights_and_graded_targets(name):
 
 @pytest.mark.parametrize("name", ["catboost", "lightgbm", "xgboost", "network", "attention"])
 def test_stopping_returns_to_the_model_of_that_round(name):
-    learner = fit(name, watch=HELD)
-    risk = sigmoid(learner.stopped_at(2).log_odds(HELD.X))
+    candidate = fit_learner(learner(name), Prepared(TRAIN, HELD), 0)
+    risk = expit(candidate.stopped_at(2).log_odds(HELD.X))
     loss = -np.log(np.where(HELD.event, risk, 1 - risk)).mean()
-    assert loss == pytest.approx(learner.losses[1], abs=1e-5)
+    assert loss == pytest.approx(candidate.fit.losses[1], abs=1e-5)
 
 
 def test_copied_trees_score_as_scikit_learn_does():
     boosting, forest = fitted("hist_boosting"), fitted("random_forest")
-    _, inputs = boosting.encoder.fit_encode(TRAIN, 0)
+    _, inputs = learner("hist_boosting").encode(TRAIN, 0)
     held = boosting.encoder.encode(HELD.X)
     original = ensemble.RandomForestRegressor(
         10, min_samples_leaf=5, max_features="sqrt", random_state=0
     )
     original.fit(inputs, TRAIN.target, TRAIN.weight)
-    assert_allclose(TextTrees.score_inputs(forest, held), original.predict(held), atol=1e-12)
+    assert_allclose(forest.scorer.booster.predict(held), original.predict(held), atol=1e-12)
     inputs[:, 2] = 0
     original = ensemble.HistGradientBoostingClassifier(
         max_iter=20, learning_rate=0.05, max_leaf_nodes=16, l2_regularization=5
     ).fit(inputs, TRAIN.event, TRAIN.weight)
-    assert_allclose(boosting.score_inputs(held), original.decision_function(held), atol=1e-6)
+    assert_allclose(boosting.scorer.log_odds(held), original.decision_function(held), atol=1e-6)
 
 
 @pytest.mark.parametrize("gated", [False, True])
 @pytest.mark.parametrize("activation", ["silu", "relu"])
 def test_network_gradients_match_finite_differences(activation, gated):
     rng = np.random.default_rng(0)
-    shapes = [p.shape for p in Layers.random([3, 4, 2], activation, gated, rng).parameters]
-    layers = Layers(
+    shapes = [p.shape for p in Network.random([3, 4, 2], activation, gated, rng).parameters]
+    layers = Network(
         parameters=[rng.normal(size=s) for s in shapes], activation=activation, gated=gated
     )
     inputs = rng.normal(size=(5, 3))
@@ -145,15 +146,8 @@ def test_logistic_regression_matches_scikit_learn():
 
 
 def test_the_elastic_net_matches_scikit_learn():
-    rows, options = TRAIN, learner_options("elastic_net", {"C": 0.05, "l1_ratio": 0.5})
-    ours = learner_class("elastic_net").fit(options, rows, 0)
+    rows, learner = TRAIN, learner_named("elastic_net", {"C": 0.05, "l1_ratio": 0.5})
+    ours = fit_learner(learner, Prepared(rows), 0).stopped_at(None)
     theirs = LogisticRegression(C=0.05, l1_ratio=0.5, solver="saga", tol=1e-6, max_iter=2000)
     theirs.fit(ours.encoder.encode(rows.X).astype(float), rows.event)
-    assert_allclose(ours.coefficients, theirs.coef_[0], atol=2e-3)
-
-
-def test_level_risks_do_not_reveal_a_rows_own_outcome():
-    X = np.arange(len(TRAIN), dtype=np.float32)[:, None]
-    rows = replace(TRAIN, X=X, sizes=np.array([len(X) + 2]))
-    _, (values,) = cross_fit_risks(rows, np.array([0]), 0)
-    assert_allclose(values, 0, atol=1e-6)
+    assert_allclose(ours.scorer.coefficients, theirs.coef_[0], atol=2e-3)

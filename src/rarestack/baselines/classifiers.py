@@ -11,15 +11,15 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, suggestion
-from rarestack.core.logistic import sigmoid
-from rarestack.core.stored import Array
+from rarestack.core.logistic import fit_logistic, platt_targets
+from rarestack.core.parallel import in_blocks
+from rarestack.encoding.rows import Rows
 from rarestack.encoding.standard import StandardInputs
-from rarestack.learners.contract import Rows
-from rarestack.learners.out_of_fold import balanced
-from rarestack.scorers.member import in_blocks
 
 SVM_ROWS = 8000
 
@@ -77,9 +77,9 @@ def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
     baseline = baseline_named(name)
     module, _, classifier = baseline.classifier.rpartition(".")
     model = getattr(import_module(module), classifier)(**baseline.options, random_state=seed)
-    encoder = StandardInputs.fit(rows)
+    encoder = StandardInputs.fit(rows).encoder
     fitted, spare = _svm_sample(rows, seed) if name == "svm" else (rows, None)
-    weight = balanced(fitted).weight if baseline.class_weights else fitted.weight
+    weight = fitted.reweighted().weight if baseline.class_weights else fitted.weight
     with threadpool_limits(1):
         model.fit(encoder.encode(fitted.X).astype(float), fitted.event, sample_weight=weight)
 
@@ -89,10 +89,11 @@ def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
 
     if spare is None:
         return partial(in_blocks, score)
-    from rarestack.stacking.calibration import Platt
-
-    platt = Platt.fit(in_blocks(score, spare.X), spare.event, spare.weight)
-    return lambda X: sigmoid(platt.apply(in_blocks(score, X)))
+    margins = in_blocks(score, spare.X)[:, None]
+    (slope,), intercept = fit_logistic(
+        margins, platt_targets(spare.event, spare.weight), spare.weight
+    )
+    return lambda X: expit(slope * in_blocks(score, X) + intercept)
 
 
 def _svm_sample(rows: Rows, seed: int) -> tuple[Rows, Rows]:

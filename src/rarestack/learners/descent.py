@@ -5,16 +5,19 @@ stops early by the same rule as a booster.
 """
 
 from collections.abc import Iterator
-from typing import Annotated, Self
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from scipy.special import expit
 
-from rarestack.core.logistic import cross_entropy, logit, sigmoid
-from rarestack.core.stored import Array
-from rarestack.encoding.encoder import Encoder
-from rarestack.learners.contract import Rows
-from rarestack.scorers.network import Activation, LayeredLearner, Layers
+from rarestack.core.arrays import Array
+from rarestack.core.logistic import clipped_logit, cross_entropy
+from rarestack.encoding.rows import Rows
+from rarestack.learners.contract import Fit
+from rarestack.scorers.network import Activation, Network
 from rarestack.settings.sections import Section
 
 BATCH = 256
@@ -25,7 +28,7 @@ AVERAGE_EVERY = 5
 MEMORY = 0.25
 
 
-class DescentOptions(Section):
+class Descent(Section):
     layers: list[PositiveInt]
     activation: Activation
     dropout: Annotated[float, Field(ge=0, lt=1)]
@@ -35,48 +38,31 @@ class DescentOptions(Section):
     patience: PositiveInt | None
 
 
-class DescentLearner(LayeredLearner):
-    history: list[Layers] = Field(default=[], exclude=True)
-
-    @classmethod
-    def descend(
-        cls,
-        options: DescentOptions,
-        encoder: Encoder,
-        inputs: Array,
-        rows: Rows,
-        seed: int,
-        watch: Rows | None,
-        gated: bool = False,
-    ) -> Self:
-        rounds = _rounds(options, inputs, rows, seed, gated)
-        if watch is None or not options.patience:
-            *_, last = rounds
-            return cls(encoder=encoder, layers=last)
-        watched, history, losses = encoder.encode(watch.X), [], []
-        for layers in rounds:
-            errors = cross_entropy(layers.forward(watched)[0], watch.target)
-            history.append(layers)
-            losses.append(float(np.average(errors, weights=watch.weight)))
+def descend(options: Descent, rows: Rows, seed: int, eval_set: Rows | None, gated: bool) -> Fit:
+    history, losses = [], []
+    for network in _rounds(options, rows, seed, gated):
+        history.append(network)
+        if eval_set and options.patience:
+            errors = cross_entropy(network.forward(eval_set.X)[0], eval_set.target)
+            losses.append(float(np.average(errors, weights=eval_set.weight)))
             if len(losses) - 1 - np.argmin(losses) >= options.patience:
                 break
-        return cls(encoder=encoder, layers=history[-1], history=history, losses=losses)
-
-    def stopped_at(self, rounds: int) -> Self:
-        return type(self)(encoder=self.encoder, layers=[self.layers, *self.history[:rounds]][-1])
+    return Fit(history[-1], losses, partial(_after_rounds, history))
 
 
-def _rounds(
-    options: DescentOptions, inputs: Array, rows: Rows, seed: int, gated: bool
-) -> Iterator[Layers]:
-    rng = np.random.default_rng(seed)
-    initial = Layers.random([inputs.shape[1], *options.layers], options.activation, gated, rng)
-    initial.parameters[-1] += logit(rows.mean_target)
+def _after_rounds(history: list[Network], rounds: int) -> Network:
+    return history[:rounds][-1]
+
+
+def _rounds(options: Descent, rows: Rows, seed: int, gated: bool) -> Iterator[Network]:
+    inputs, rng = rows.X.astype(np.float32, copy=False), np.random.default_rng(seed)
+    initial = Network.random([inputs.shape[1], *options.layers], options.activation, gated, rng)
+    initial.parameters[-1] += clipped_logit(rows.mean_target)
     # One flat vector, which the layers view, makes each update a handful of array operations.
     theta = np.concatenate([parameter.ravel() for parameter in initial.parameters])
     decay = np.concatenate([np.full(p.size, p.ndim == 2) for p in initial.parameters])
     shrink = (1 - options.rate * options.decay * decay).astype(np.float32)
-    layers, average = _viewing(theta, initial), theta.copy()
+    network, average = _viewing(theta, initial), theta.copy()
     mean, square = np.zeros_like(theta), np.zeros_like(theta)
     batches, importance = _batches(rows, options.rounds * STEPS_PER_ROUND, rng)
     target = rows.target.astype(np.float32)
@@ -86,8 +72,8 @@ def _rounds(
         return kept * np.float32(1 / (1 - options.dropout))
 
     for step, batch in enumerate(batches, 1):
-        scores, backward = layers.forward(inputs[batch], dropout if options.dropout else None)
-        gradients, _ = backward((sigmoid(scores) - target[batch]) * importance[batch], False)
+        scores, backward = network.forward(inputs[batch], dropout if options.dropout else None)
+        gradients, _ = backward((expit(scores) - target[batch]) * importance[batch], False)
         gradient = np.concatenate([part.ravel() for part in gradients])
         mean += 0.1 * (gradient - mean)
         square += 0.01 * (gradient * gradient - square)
@@ -102,10 +88,10 @@ def _rounds(
             yield _viewing(average.copy(), initial)
 
 
-def _viewing(theta: Array, like: Layers) -> Layers:
+def _viewing(theta: Array, like: Network) -> Network:
     parts = np.split(theta, np.cumsum([parameter.size for parameter in like.parameters])[:-1])
     shaped = [part.reshape(p.shape) for part, p in zip(parts, like.parameters, strict=True)]
-    return like.model_copy(update={"parameters": shaped})
+    return replace(like, parameters=shaped)
 
 
 def _batches(rows: Rows, steps: int, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -1,57 +1,37 @@
 """Forests: trees that average to a probability."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-import numpy as np
 from pydantic import PositiveInt
 
-from rarestack.core.logistic import logit
-from rarestack.core.stored import Array
-from rarestack.encoding.trees import TreeInputs
-from rarestack.learners.contract import Attribution, Rows
-from rarestack.scorers.lightgbm import Nodes, TextTrees, as_text
-from rarestack.settings.sections import Section
+from rarestack.encoding.rows import Rows
+from rarestack.learners.contract import Fit, Learner
+from rarestack.learners.tree_text import Nodes, as_text
+from rarestack.scorers.lightgbm import LightGBMTrees
 
 # Many rows get no vote at all; this keeps their log-odds in a useful range.
-FLOOR = 1e-3
+VOTE_FLOOR = 1e-3
 
 
-class Forest(TextTrees):
-    # A regressor's name in sklearn.ensemble: on 0/1 targets its splits are the Gini splits,
-    # and it takes graded targets too.
-    regressor: ClassVar[str]
+class RandomForest(Learner):
+    trees: PositiveInt
+    leaf_rows: PositiveInt
 
-    class Options(Section):
-        trees: PositiveInt
-        leaf_rows: PositiveInt
+    # A regressor takes graded targets, and on 0/1 targets its splits are the Gini splits.
+    regressor: ClassVar[str] = "RandomForestRegressor"
 
-    @classmethod
-    def fit(cls, options: Options, rows: Rows, seed: int, watch: Rows | None = None) -> Self:
+    def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
         from sklearn import ensemble
 
-        encoder, inputs = TreeInputs.fit_encode(rows, seed)
-        forest = getattr(ensemble, cls.regressor)(
-            options.trees,
-            min_samples_leaf=options.leaf_rows,
-            max_features="sqrt",
-            random_state=seed,
-        ).fit(inputs, rows.target, rows.weight)
-        trees = [_nodes(tree.tree_, 1 / options.trees) for tree in forest.estimators_]
-        return cls(encoder=encoder, trees=as_text(trees, inputs.shape[1]))
-
-    def score_inputs(self, inputs: Array) -> Array:
-        return _log_odds(super().score_inputs(inputs))
-
-    def attribute_inputs(self, inputs: Array, background: Array) -> Attribution:
-        votes = super().attribute_inputs(inputs, background)
-        base, gap = float(_log_odds(votes.base)), votes.values.sum(axis=1)
-        gap = np.where(np.abs(gap) < 1e-9, 1e-9, gap)
-        slope = (_log_odds(votes.base + gap) - base) / gap
-        return Attribution(base, votes.values * slope[:, None])
+        forest = getattr(ensemble, self.regressor)(
+            self.trees, min_samples_leaf=self.leaf_rows, max_features="sqrt", random_state=seed
+        ).fit(rows.X, rows.target, rows.weight)
+        trees = [_nodes(tree.tree_, 1 / self.trees) for tree in forest.estimators_]
+        return Fit(LightGBMTrees(as_text(trees, rows.X.shape[1]), VOTE_FLOOR))
 
 
-def _log_odds(votes: Any) -> Array:
-    return logit(FLOOR + (1 - 2 * FLOOR) * votes)
+class ExtraTrees(RandomForest):
+    regressor = "ExtraTreesRegressor"
 
 
 def _nodes(tree: Any, share: float) -> Nodes:

@@ -1,33 +1,36 @@
 """Leaf-wise boosted trees."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from rarestack.encoding.trees import TreeInputs
-from rarestack.learners.contract import Rows
-from rarestack.scorers.lightgbm import BoostingOptions, TextTrees
+from rarestack.encoding.rows import Rows
+from rarestack.learners.contract import Fit, Learner
+from rarestack.scorers.lightgbm import LightGBMTrees
+from rarestack.settings.sections import Fraction
 
 
-class LightGBM(TextTrees):
-    class Options(BoostingOptions):
-        leaves: Annotated[int, Field(ge=2)]
-        leaf_rows: PositiveInt
-        random_splits: bool
+class LightGBM(Learner):
+    rounds: PositiveInt
+    patience: PositiveInt | None
+    rate: PositiveFloat
+    leaves: Annotated[int, Field(ge=2)]
+    leaf_rows: PositiveInt
+    columns: Fraction
+    l2: NonNegativeFloat
+    random_splits: bool
 
-    @classmethod
-    def fit(cls, options: Options, rows: Rows, seed: int, watch: Rows | None = None) -> Self:
+    def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
         import lightgbm
 
-        encoder, inputs = TreeInputs.fit_encode(rows, seed)
         params = {
             "objective": "cross_entropy",
-            "learning_rate": options.rate,
-            "num_leaves": options.leaves,
-            "min_data_in_leaf": options.leaf_rows,
-            "feature_fraction": options.columns,
-            "lambda_l2": options.l2,
-            "extra_trees": options.random_splits,
+            "learning_rate": self.rate,
+            "num_leaves": self.leaves,
+            "min_data_in_leaf": self.leaf_rows,
+            "feature_fraction": self.columns,
+            "lambda_l2": self.l2,
+            "extra_trees": self.random_splits,
             "max_bin": 127,
             "feature_pre_filter": False,
             "seed": seed,
@@ -35,23 +38,14 @@ class LightGBM(TextTrees):
             "force_col_wise": True,
             "verbosity": -1,
         }
-        data = lightgbm.Dataset(inputs, rows.target, weight=rows.weight, params=params)
+        data = lightgbm.Dataset(rows.X, rows.target, weight=rows.weight, params=params)
         history: dict[str, Any] = {}
-        watching: dict[str, Any] = {}
-        if watch is not None and options.patience:
-            watched = data.create_valid(encoder.encode(watch.X), watch.target, watch.weight)
-            stop = lightgbm.early_stopping(options.patience, verbose=False)
+        stopping: dict[str, Any] = {}
+        if eval_set and self.patience:
+            held_out = data.create_valid(eval_set.X, eval_set.target, eval_set.weight)
+            stop = lightgbm.early_stopping(self.patience, verbose=False)
             record = lightgbm.record_evaluation(history)
-            watching = {"valid_sets": [watched], "callbacks": [record, stop]}
-        booster = lightgbm.train(
-            params, data, options.rounds, keep_training_booster=True, **watching
-        )
-        return cls(
-            encoder=encoder,
-            trees=booster.model_to_string(num_iteration=-1).encode(),
-            losses=history["valid_0"]["cross_entropy"] if history else [],
-        )
-
-    def stopped_at(self, rounds: int) -> Self:
-        trees = self.booster.model_to_string(num_iteration=rounds).encode()
-        return type(self)(encoder=self.encoder, trees=trees)
+            stopping = {"valid_sets": [held_out], "callbacks": [record, stop]}
+        booster = lightgbm.train(params, data, self.rounds, keep_training_booster=True, **stopping)
+        trees = LightGBMTrees(booster.model_to_string(num_iteration=-1).encode())
+        return Fit(trees, history["valid_0"]["cross_entropy"] if history else [], trees.truncated)

@@ -1,36 +1,32 @@
 """scikit-learn's multilayer perceptron, as in the AST paper."""
 
 import warnings
-from typing import Self
 
 from pydantic import NonNegativeFloat, PositiveInt
 
-from rarestack.encoding.standard import StandardInputs
-from rarestack.learners.contract import Rows
-from rarestack.scorers.network import LayeredLearner, Layers
-from rarestack.settings.sections import Section
+from rarestack.core.arrays import Array
+from rarestack.encoding.encoder import Encoder
+from rarestack.encoding.rows import Rows
+from rarestack.encoding.standard import standard_inputs
+from rarestack.learners.contract import Fit, Learner
+from rarestack.scorers.network import Network
 
 # The number of epochs is the setting that regularises it, so stopping there is intended.
 warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations", module="sklearn")
 
 
-class MLP(LayeredLearner):
-    encoder: StandardInputs
+class MLP(Learner):
+    layers: list[PositiveInt]
+    l2: NonNegativeFloat
+    epochs: PositiveInt
 
-    class Options(Section):
-        layers: list[PositiveInt]
-        l2: NonNegativeFloat
-        epochs: PositiveInt
+    def encode(self, rows: Rows, seed: int) -> tuple[Encoder, Array]:
+        return standard_inputs(rows)
 
-    @classmethod
-    def fit(cls, options: Options, rows: Rows, seed: int, watch: Rows | None = None) -> Self:
+    def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
         from sklearn.neural_network import MLPClassifier
 
-        encoder = StandardInputs.fit(rows)
-        index, label, weight = rows.as_two_classes()
-        model = MLPClassifier(
-            options.layers, alpha=options.l2, max_iter=options.epochs, random_state=seed
-        ).fit(encoder.encode(rows.X)[index], label, weight)
+        model = MLPClassifier(self.layers, alpha=self.l2, max_iter=self.epochs, random_state=seed)
+        model.fit(*rows.as_two_classes())
         pairs = zip(model.coefs_, model.intercepts_, strict=True)
-        parameters = [parameter for pair in pairs for parameter in pair]
-        return cls(encoder=encoder, layers=Layers(parameters=parameters, activation="relu"))
+        return Fit(Network([parameter for pair in pairs for parameter in pair], "relu"))

@@ -1,25 +1,22 @@
 """An additive logistic model: a penalised linear spline for each number."""
 
-from typing import Self
-
 from pydantic import NonNegativeInt, PositiveFloat
 
+from rarestack.core.arrays import Array
 from rarestack.core.logistic import fit_logistic
-from rarestack.encoding.smooth import SmoothInputs
-from rarestack.learners.contract import Rows
-from rarestack.scorers.linear import LinearLearner
-from rarestack.settings.sections import Section
+from rarestack.encoding.encoder import Encoder
+from rarestack.encoding.rows import Rows
+from rarestack.encoding.smooth import smooth_inputs
+from rarestack.learners.contract import Fit, Learner
+from rarestack.scorers.linear import Linear
 
 
-class Splines(LinearLearner):
-    encoder: SmoothInputs
+class Splines(Learner):
+    knots: NonNegativeInt
+    l2: PositiveFloat
 
-    class Options(Section):
-        knots: NonNegativeInt
-        l2: PositiveFloat
+    def encode(self, rows: Rows, seed: int) -> tuple[Encoder, Array]:
+        return smooth_inputs(rows, self.knots, seed)
 
-    @classmethod
-    def fit(cls, options: Options, rows: Rows, seed: int, watch: Rows | None = None) -> Self:
-        encoder, inputs = SmoothInputs.fit_encode(rows, options.knots, seed)
-        coefficients, intercept = fit_logistic(inputs, rows.target, rows.weight, options.l2, 1e-3)
-        return cls(encoder=encoder, coefficients=coefficients, intercept=intercept)
+    def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
+        return Fit(Linear(*fit_logistic(rows.X, rows.target, rows.weight, self.l2, 1e-3)))

@@ -1,104 +1,77 @@
-"""Tree ensembles kept in LightGBM's text format.
+"""Tree ensembles in LightGBM's text format, which LightGBM scores and explains."""
 
-scikit-learn's trees have no portable format, so they are written in this one too. LightGBM then
-scores them and computes their TreeSHAP values.
-"""
-
-from __future__ import annotations
-
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from scipy.special import logit
 
-from rarestack.core.stored import Array
-from rarestack.encoding.encoder import EncodedLearner
-from rarestack.encoding.trees import TreeInputs
-from rarestack.learners.contract import Attribution
-from rarestack.settings.sections import Section
+from rarestack.core.arrays import Array
+from rarestack.scorers.contract import Attribution, Scorer
 
-if TYPE_CHECKING:
-    import lightgbm
-
-Fraction = Annotated[float, Field(gt=0, le=1)]
-
-_NAN_IS_MISSING = 8
-_MISSING_GOES_LEFT = 2
+# LightGBM holds covers as 32-bit counts; only their ratios matter.
+TOTAL_COVER = 10**9
+COVER_BLOCK_ROWS = 20_000
 
 
-class BoostingOptions(Section):
-    rounds: PositiveInt
-    patience: PositiveInt | None
-    rate: PositiveFloat
-    columns: Fraction
-    l2: NonNegativeFloat
-
-
-def with_base_last(contributions: Array) -> Attribution:
-    """Read TreeSHAP values as all three boosters lay them out."""
-    return Attribution(float(contributions[0, -1]), contributions[:, :-1].astype(float))
-
-
-class TextTrees(EncodedLearner):
-    encoder: TreeInputs
+@dataclass(frozen=True)
+class LightGBMTrees(Scorer):
     trees: bytes
+    # Set for a forest, whose trees sum to a probability that is kept this far from 0 and 1.
+    vote_floor: float | None = None
 
     @cached_property
-    def booster(self) -> lightgbm.Booster:
+    def booster(self) -> Any:
         import lightgbm
 
         return lightgbm.Booster(model_str=self.trees.decode())
 
-    def score_inputs(self, inputs: Array) -> Array:
-        return np.asarray(self.booster.predict(inputs, raw_score=True, num_threads=1))
+    def log_odds(self, inputs: Array) -> Array:
+        return self._link(self.booster.predict(inputs, raw_score=True, num_threads=1))
 
-    def attribute_inputs(self, inputs: Array, background: Array) -> Attribution:
+    def attribute(self, inputs: Array, background: Array) -> Attribution:
         contributions = self.booster.predict(inputs, pred_contrib=True, num_threads=1)
-        return with_base_last(np.asarray(contributions))
+        summed = Attribution.with_base_last(contributions)
+        if self.vote_floor is None:
+            return summed
+        base, gap = float(self._link(summed.base)), summed.values.sum(axis=1)
+        gap = np.where(np.abs(gap) < 1e-9, 1e-9, gap)
+        slope = (self._link(summed.base + gap) - base) / gap
+        return Attribution(base, summed.values * slope[:, None])
+
+    def truncated(self, rounds: int) -> Self:
+        return replace(self, trees=self.booster.model_to_string(num_iteration=rounds).encode())
+
+    def with_covers(self, inputs: Array, weight: Array) -> Self:
+        """LightGBM's TreeSHAP weighs a branch by its count of rows, whatever their weights."""
+        head, *trees = re.split(r"(?m)^(?=Tree=)", self.trees.decode())
+        covers = [np.zeros(int(_values(tree, "num_leaves")[0])) for tree in trees]
+        for start in range(0, len(inputs), COVER_BLOCK_ROWS):
+            block = slice(start, start + COVER_BLOCK_ROWS)
+            leaves = self.booster.predict(inputs[block], pred_leaf=True, num_threads=1)
+            for cover, leaf in zip(covers, leaves.reshape(-1, len(trees)).T, strict=True):
+                cover += np.bincount(leaf, weight[block], len(cover))
+        head = re.sub(r"tree_sizes=.*\n", "", head)  # the trees' lengths are about to change
+        return replace(self, trees="".join([head, *map(_recounted, trees, covers)]).encode())
+
+    def _link(self, total: Any) -> Array:
+        floor = self.vote_floor
+        return total if floor is None else logit(floor + (1 - 2 * floor) * np.clip(total, 0, 1))
 
 
-@dataclass(frozen=True)
-class Nodes:
-    """One tree, root first. A row goes left when its value is at most the threshold."""
-
-    is_leaf: Array
-    column: Array
-    threshold: Array
-    missing_left: Array
-    left: Array
-    right: Array
-    value: Array
-    count: Array
+def _values(tree: str, key: str) -> list[str]:
+    return re.findall(rf"(?m)^{key}=(.*)", tree)[0].split()
 
 
-def as_text(trees: list[Nodes], width: int) -> bytes:
-    """A LightGBM model whose raw score is the sum of `trees`."""
-    header = [
-        "tree\nversion=v4\nnum_class=1\nnum_tree_per_iteration=1\nlabel_index=0",
-        f"max_feature_idx={width - 1}\nobjective=regression",
-        "feature_names=" + " ".join(f"Column_{column}" for column in range(width)),
-        "feature_infos=" + " ".join(["none"] * width),
-    ]
-    blocks = [f"Tree={number}\n{_block(tree)}\n" for number, tree in enumerate(trees)]
-    return "\n".join([*header, "", *blocks, "end of trees\n"]).encode()
-
-
-def _block(tree: Nodes) -> str:
-    leaf, split = tree.is_leaf, ~tree.is_leaf
-    # Splits are numbered from 0 upward and leaves from -1 downward.
-    number = np.where(leaf, -np.cumsum(leaf), np.cumsum(split) - 1)
-    fields = {
-        "num_leaves": np.array([leaf.sum()]),
-        "num_cat": np.array([0]),
-        "split_feature": tree.column[split],
-        "threshold": tree.threshold[split].clip(-1e300, 1e300),
-        "decision_type": _NAN_IS_MISSING + _MISSING_GOES_LEFT * tree.missing_left[split],
-        "left_child": number[tree.left[split]],
-        "right_child": number[tree.right[split]],
-        "leaf_value": tree.value[leaf],
-        "leaf_count": tree.count[leaf],
-        "internal_count": tree.count[split],
-    }
-    return "".join(f"{key}={' '.join(map(str, a.tolist()))}\n" for key, a in fields.items())
+def _recounted(tree: str, cover: Array) -> str:
+    leaves = np.ceil(cover / cover.sum() * TOTAL_COVER).clip(min=1).astype(int).tolist()
+    children = list(zip(_values(tree, "left_child"), _values(tree, "right_child"), strict=True))
+    # Leaves are numbered from -1 downward, and a split comes before its children.
+    counts = [0] * len(children) + leaves[::-1]
+    for split, (left, right) in reversed(list(enumerate(children))):
+        counts[split] = counts[int(left)] + counts[int(right)]
+    for key, values in (("leaf_count", leaves), ("internal_count", counts[: len(children)])):
+        tree = re.sub(rf"(?m)^{key}=.*", f"{key}={' '.join(map(str, values))}", tree)
+    return tree

@@ -1,19 +1,19 @@
-"""A linear model of encoded inputs. Its attributions are exact Shapley values."""
+"""A linear model. Its attributions are exact Shapley values."""
 
-from rarestack.core.stored import Array
-from rarestack.encoding.encoder import EncodedLearner
-from rarestack.learners.contract import Attribution
+from dataclasses import dataclass
+
+from rarestack.core.arrays import Array
+from rarestack.scorers.contract import Attribution, Scorer
 
 
-class LinearLearner(EncodedLearner):
+@dataclass(frozen=True)
+class Linear(Scorer):
     coefficients: Array
     intercept: float
 
-    def score_inputs(self, inputs: Array) -> Array:
+    def log_odds(self, inputs: Array) -> Array:
         return inputs.astype(float) @ self.coefficients + self.intercept
 
-    def attribute_inputs(self, inputs: Array, background: Array) -> Attribution:
+    def attribute(self, inputs: Array, background: Array) -> Attribution:
         typical = background.astype(float).mean(axis=0)
-        return Attribution(
-            float(self.score_inputs(typical)), (inputs - typical) * self.coefficients
-        )
+        return Attribution(float(self.log_odds(typical)), (inputs - typical) * self.coefficients)

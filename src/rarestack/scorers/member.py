@@ -1,58 +1,44 @@
 """One learner's place in the stack: its fitted models, averaged."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from rarestack.core.parallel import run_here
-from rarestack.core.stored import Array, Stored
-from rarestack.encoding.standard import StandardInputs
-from rarestack.learners import AnyLearner
-from rarestack.learners.contract import Attribution
-
-BLOCK_ROWS = 2048
+from rarestack.core.arrays import Array
+from rarestack.core.parallel import in_blocks, run_here
+from rarestack.encoding.encoder import Encoder
+from rarestack.scorers.contract import Attribution, Scorer
 
 
-class FoldModel(Stored):
-    """A learner, and the preparation from `preprocess` that was fitted with it."""
-
-    preparation: StandardInputs | None
-    learner: AnyLearner
-
-    def prepare(self, X: Array) -> Array:
-        return self.preparation.encode(X) if self.preparation else X
-
-    def fold_back(self, prepared: Attribution, columns: int) -> Attribution:
-        return self.preparation.fold_back(prepared, columns) if self.preparation else prepared
+@dataclass(frozen=True)
+class FittedLearner:
+    encoder: Encoder
+    scorer: Scorer
+    # TreeSHAP starts from the rows that the trees saw, which balancing makes half events.
+    # Recentred on the background, attributions keep their sum and start from a typical row.
+    is_recentred: bool = False
 
     def log_odds(self, X: Array) -> Array:
-        return self.learner.log_odds(self.prepare(X))
+        return self.scorer.log_odds(self.encoder.encode(X))
 
     def attribute(self, X: Array, background: Array) -> Attribution:
-        if self.preparation is None:
-            return self.learner.attribute(X, background)
-        # TreeSHAP starts from the rows that the trees saw, which resampling makes half events.
-        # Starting from the background instead keeps the sum, and means "a typical row".
-        rows, typical = self.prepare(np.vstack([X, background])), self.prepare(background)
-        found = self.fold_back(self.learner.attribute(rows, typical), X.shape[1])
-        shift = found.values[len(X) :].mean(axis=0)
-        return Attribution(found.base + float(shift.sum()), found.values[: len(X)] - shift)
+        rows = np.vstack([X, background]) if self.is_recentred else X
+        found = self.scorer.attribute(self.encoder.encode(rows), self.encoder.encode(background))
+        values = self.encoder.fold_back(found.values, X.shape[1])
+        shift = values[len(X) :].mean(axis=0) if self.is_recentred else np.zeros(1)
+        return Attribution(found.base + float(shift.sum()), values[: len(X)] - shift)
 
 
-class Member(Stored):
+@dataclass(frozen=True)
+class Member:
     name: str
-    models: list[FoldModel]
+    models: list[FittedLearner]
 
     def log_odds(self, X: Array) -> Array:
         return in_blocks(lambda block: np.mean([m.log_odds(block) for m in self.models], axis=0), X)
 
     def attribute(self, X: Array, background: Array, title: str | None = None) -> Attribution:
-        parts = run_here(FoldModel.attribute, [(m, X, background) for m in self.models], title)
+        tasks = [(model, X, background) for model in self.models]
+        parts = run_here(FittedLearner.attribute, tasks, title)
         base = float(np.mean([part.base for part in parts]))
         return Attribution(base, np.mean([part.values for part in parts], axis=0))
-
-
-def in_blocks(score: Callable[[Array], Array], X: Array) -> Array:
-    """Score in blocks that fit the processor's cache, on all cores."""
-    blocks = [(X[start : start + BLOCK_ROWS],) for start in range(0, len(X), BLOCK_ROWS)]
-    return np.concatenate(run_here(score, blocks)) if blocks else np.empty(0)

@@ -1,0 +1,1 @@
+"""The models that the stack is compared with."""

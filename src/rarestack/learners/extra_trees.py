@@ -1,7 +1,0 @@
-"""Extremely randomised trees."""
-
-from rarestack.learners.forest import Forest
-
-
-class ExtraTrees(Forest):
-    regressor = "ExtraTreesRegressor"

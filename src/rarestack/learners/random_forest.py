@@ -1,7 +1,0 @@
-"""Breiman's random forest."""
-
-from rarestack.learners.forest import Forest
-
-
-class RandomForest(Forest):
-    regressor = "RandomForestRegressor"
