@@ -3,23 +3,24 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.metrics import normalized_mutual_info_score
-from support import cohort_of, patients, settings_with
+from support import dataset_of, patients, settings_with
 
 from rarestack import UserError
+from rarestack.cohort.dataset import Dataset
 from rarestack.diagnostics import describe
-from rarestack.diagnostics.association import associations, normalised_information
+from rarestack.diagnostics.association import associations
 from rarestack.diagnostics.audit import audit
-from rarestack.diagnostics.drift import Reference, stability_index
+from rarestack.diagnostics.drift import drift_table, stability_index
 from rarestack.encoding.columns import Columns
+from rarestack.encoding.reference import Reference
 from rarestack.encoding.training_set import training_set
 
-BUILT = cohort_of(patients(3000), id="id")
-X, EVENT = BUILT.predictors, BUILT.outcomes["event"]
+DATA = dataset_of(patients(3000))
+X, EVENT = DATA.predictors, DATA.outcomes["event"]
 
 
 def findings(frame, intended=(), test=None):
-    data = training_set(frame[:1500], BUILT.outcomes[:1500], settings_with().training, 0)
+    data = training_set(Dataset(frame[:1500], DATA.outcomes[:1500]), settings_with().training, 0)
     parts = {
         "train": frame[:1500],
         "validation": frame[1500:1510],
@@ -71,8 +72,6 @@ def test_associations_match_scipy_and_dcor():
     assert table.loc[
         "dose", ["pearson", "spearman", "distance_correlation"]
     ].tolist() == pytest.approx(expected, abs=1e-5)
-    codes = (X["age"] // 10).to_numpy(int), EVENT.to_numpy()
-    assert normalised_information(*codes) == pytest.approx(normalized_mutual_info_score(*codes))
 
 
 def test_descriptive_tables_match_pandas_and_hide_rare_levels():
@@ -95,9 +94,6 @@ def test_drift_is_found_in_the_columns_that_moved():
     )
     columns = Columns.of(X[:1500])
     moved = X[1500:].assign(age=X["age"] + 25, smoker="vapes")
-    psi = (
-        Reference.of(X[:1500], columns, 0)
-        .drift(columns.matrix(moved), columns)
-        .set_index("column")["psi"]
-    )
+    reference = Reference.of(columns.matrix(X[:1500]), columns, 0)
+    psi = drift_table(columns.matrix(moved), columns, reference).set_index("column")["psi"]
     assert set(psi.index[psi > 0.25]) == set(psi.index[psi > 0.05]) == {"age", "smoker"}

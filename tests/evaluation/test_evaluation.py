@@ -5,15 +5,14 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
+from scipy.special import expit
 from scipy.stats import norm
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
-from support import cohort_of, patients, settings_with
+from support import settings_with
 
-from rarestack.core.logistic import logit, sigmoid
-from rarestack.encoding.training_set import training_set
+from rarestack.core.logistic import clipped_logit
 from rarestack.evaluation import evidence
-from rarestack.evaluation.baselines import BASELINES, fit_baseline
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.calibration import calibration_curve, calibration_line, net_benefit
 from rarestack.evaluation.delong import delong_p
@@ -22,7 +21,7 @@ from rarestack.evaluation.metrics import HEADLINE, Scored
 
 def simulated(rows, seed):
     rng = np.random.default_rng(seed)
-    risk = sigmoid(rng.normal(-2.5, 1.4, rows))
+    risk = expit(rng.normal(-2.5, 1.4, rows))
     return Scored((rng.random(rows) < risk).astype(int), risk, 0.2)
 
 
@@ -81,7 +80,7 @@ def test_differences_are_paired():
 
 def test_delong_matches_the_quadratic_textbook_form():
     first = CASE.risk.round(2)
-    second = logit(CASE.risk) + np.random.default_rng(1).normal(0, 0.8, 600)
+    second = clipped_logit(CASE.risk) + np.random.default_rng(1).normal(0, 0.8, 600)
     wins = np.array(
         [
             (np.sign(s[CASE.event == 1][:, None] - s[CASE.event == 0]) + 1) / 2
@@ -101,8 +100,8 @@ def test_delong_matches_the_quadratic_textbook_form():
 
 def test_the_calibration_line_matches_statsmodels():
     risk, family = CASE.risk**1.3, sm.families.Binomial()
-    slope = sm.GLM(CASE.event, sm.add_constant(logit(risk)), family).fit(cov_type="HC0")
-    level = sm.GLM(CASE.event, np.ones(600), family, offset=logit(risk)).fit(cov_type="HC0")
+    slope = sm.GLM(CASE.event, sm.add_constant(clipped_logit(risk)), family).fit(cov_type="HC0")
+    level = sm.GLM(CASE.event, np.ones(600), family, offset=clipped_logit(risk)).fit(cov_type="HC0")
     expected = [[slope.params[1], *slope.conf_int()[1]], [level.params[0], *level.conf_int()[0]]]
     assert_allclose(
         calibration_line(CASE.event, risk)[["value", "low", "high"]], expected, atol=1e-5
@@ -145,13 +144,3 @@ def test_a_threshold_is_steadier_on_more_rows():
     ]
     few, many = (table.loc["threshold", "high"] - table.loc["threshold", "low"] for table in tables)
     assert 0 < 3 * many < few
-
-
-@pytest.mark.parametrize("name", BASELINES)
-def test_every_baseline_gives_probabilities(name):
-    built = cohort_of(patients(1500), id="id")
-    rows = training_set(built.predictors, built.outcomes, settings_with().training, 0).rows
-    risk = fit_baseline(name, rows.take(np.arange(1100)), 0)(rows.X[1100:])
-    assert ((risk >= 0) & (risk <= 1)).all()
-    auc = metrics.roc_auc_score(rows.event[1100:], risk)
-    assert auc == 0.5 if name == "dummy" else auc > 0.7

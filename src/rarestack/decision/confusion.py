@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 
 def ratio(part: Any, whole: Any) -> Any:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.core.stored import Array
 from rarestack.decision.confusion import Confusion, sweep
-from rarestack.settings.sections import Threshold, Weights
+from rarestack.settings.sections import ObjectiveWeights, Threshold
 
 
 class Unattainable(UserError):
@@ -32,7 +32,7 @@ def choose_threshold(
     return float(thresholds[objective(counts, settings.weights).argmax()])
 
 
-def objective(counts: Confusion, weights: Weights) -> Any:
+def objective(counts: Confusion, weights: ObjectiveWeights) -> Any:
     shares = weights.model_dump()
     return sum(share * getattr(counts, name) for name, share in shares.items()) / sum(
         shares.values()

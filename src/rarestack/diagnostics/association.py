@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import normalized_mutual_info_score
 
-from rarestack.cohort.allocation import sample_rows
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array, sample_rows
+from rarestack.encoding.rows import Rows
 from rarestack.encoding.standard import StandardInputs
-from rarestack.encoding.training_set import TrainingSet
 from rarestack.settings.sections import Preprocess
 
 MOST_ROWS = 50_000
@@ -23,8 +23,10 @@ def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.
     table = []
     for name, column in predictors.items():
         x, y = column.dropna(), outcome[column.notna()]
-        entry = {"column": name, "mutual_information": normalised_information(_bins(x), _bins(y))}
-        if column.dtype.kind == "f" and x.nunique() > 1 and y.nunique() > 1:
+        both_vary = x.nunique() > 1 and y.nunique() > 1
+        information = normalized_mutual_info_score(_bins(x), _bins(y)) if both_vary else 0.0
+        entry = {"column": name, "mutual_information": information}
+        if column.dtype.kind == "f" and both_vary:
             entry |= {"pearson": x.corr(y), "spearman": x.rank().corr(y.rank())}
         table.append(entry)
     columns = ["column", "pearson", "spearman", "mutual_information", "distance_correlation"]
@@ -42,25 +44,18 @@ def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.
     return ranked
 
 
-def correlation_matrix(data: TrainingSet, ranked: list[str], settings: Preprocess) -> pd.DataFrame:
+def correlation_matrix(rows: Rows, ranked: list[str], settings: Preprocess) -> pd.DataFrame:
     """Among the one-hot inputs of the first `ranked` columns."""
-    rows = data.rows.take(np.arange(min(len(data.rows), MOST_ROWS)))
-    encoder = StandardInputs.fit(rows, settings.impute, settings.unknown_level)
-    rank = pd.Index(ranked).get_indexer(data.columns.names)[encoder.owners[:, 0]]
+    rows = rows.take(np.arange(min(len(rows), MOST_ROWS)))
+    inputs = StandardInputs.fit(rows, settings.impute, settings.unknown_level)
+    rank = pd.Index(ranked).get_indexer(rows.columns.names)[inputs.sources]
     # Rare levels are left out: they say little, and their names could identify someone.
-    rank[(np.arange(len(rank)) >= len(encoder.numeric)) & (encoder.mean * len(rows) < 10)] = -1
+    is_rare = rows.columns.is_categorical[inputs.sources] & (inputs.scale.mean * len(rows) < 10)
     order = np.argsort(rank, kind="stable")
-    encoder = encoder.keeping(np.sort(order[rank[order] >= 0][:MATRIX_INPUTS]))
-    names = encoder.input_names(data.columns.names, data.columns.levels)
-    matrix = pd.DataFrame(encoder.encode(rows.X)).corr().rename(columns=lambda n: f"r_{n + 1}")
-    return pd.DataFrame({"input": names}).join(matrix)
-
-
-def normalised_information(first: Array, second: Array) -> float:
-    """Mutual information of two arrays of codes, over the mean of their entropies."""
-    joint = first * (second.max(initial=0) + 1) + second
-    own, other, together = (_entropy(codes) for codes in (first, second, joint))
-    return max(2 * (own + other - together) / (own + other), 0.0) if own and other else 0.0
+    inputs = inputs.keeping(np.sort(order[~is_rare[order]][:MATRIX_INPUTS]))
+    matrix = pd.DataFrame(inputs.encoder.encode(rows.X)).corr()
+    names = pd.DataFrame({"input": inputs.names(rows.columns)})
+    return names.join(matrix.rename(columns=lambda place: f"r_{place + 1}"))
 
 
 def distance_correlation(x: Array, y: Array) -> float:
@@ -78,11 +73,6 @@ def distance_correlation(x: Array, y: Array) -> float:
 
 def _standardised(values: Array) -> Array:
     return ((values - values.mean()) / (values.std() or 1)).astype(np.float32)
-
-
-def _entropy(codes: Array) -> float:
-    shares = np.unique(codes, return_counts=True)[1] / len(codes)
-    return float(-(shares * np.log(shares)).sum())
 
 
 def _bins(values: pd.Series) -> Array:

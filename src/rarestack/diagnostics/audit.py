@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
 from rarestack.core.parallel import run_here
-from rarestack.core.stored import Array
 from rarestack.decision.confusion import sweep
 from rarestack.encoding.training_set import TrainingSet
 
@@ -42,7 +42,7 @@ def single_column_auc(data: TrainingSet, column: int) -> float:
     """Out-of-fold ROC-AUC of one column: the better of its raw order and its binned event rate."""
     rows, values = data.rows, data.rows.X[:, column]
     gaps = np.isnan(values)
-    if rows.sizes[column]:
+    if rows.columns.is_categorical[column]:
         bins, views = values.astype(int), []
     elif gaps.all():
         return 0.5
@@ -72,9 +72,11 @@ def _auc(event: Array, score: Array) -> float:
 
 
 def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
-    aucs = run_here(single_column_auc, [(data, place) for place in range(len(data.columns.names))])
+    aucs = run_here(
+        single_column_auc, [(data, place) for place in range(len(data.rows.columns.names))]
+    )
     strong = {
-        n: auc for n, auc in zip(data.columns.names, aucs, strict=True) if auc >= NEAR_PERFECT
+        n: auc for n, auc in zip(data.rows.columns.names, aucs, strict=True) if auc >= NEAR_PERFECT
     }
     allowed = {name.casefold() for name in intended}
     if suspect := [name for name in strong if name.casefold() not in allowed]:
@@ -119,8 +121,7 @@ def _repeated_rows(partitions: dict[str, pd.DataFrame]) -> list[Finding]:
 def _telling_gaps(data: TrainingSet) -> list[Finding]:
     """Columns whose gaps at least double or halve the event rate, far beyond chance."""
     rows, found = data.rows, []
-    for name, values, size in zip(data.columns.names, rows.X.T, rows.sizes, strict=True):
-        gaps = values == size - 2 if size else np.isnan(values)
+    for name, gaps in zip(rows.columns.names, rows.columns.is_missing(rows.X).T, strict=True):
         if not 0 < gaps.sum() < len(gaps):
             continue
         missing, known = (np.average(rows.event[s], weights=rows.weight[s]) for s in (gaps, ~gaps))
@@ -157,7 +158,7 @@ def _similar_levels(data: TrainingSet) -> list[Finding]:
     def plain(level: str) -> str:
         return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
 
-    columns = zip(data.columns.names, data.columns.levels, strict=True)
+    columns = zip(data.rows.columns.names, data.rows.columns.levels, strict=True)
     names = [name for name, own in columns if own and len(set(map(plain, own))) < len(own)]
     message = (
         f"Some levels of {listed(names)} differ only in case, spacing or a full stop. They count "

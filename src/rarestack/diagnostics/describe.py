@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 # A rarer level is pooled, because its name could identify someone.
 LEAST_LEVEL_ROWS = 10

@@ -6,8 +6,8 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Array
 from rarestack.core.parallel import run_here
-from rarestack.core.stored import Array
 from rarestack.evaluation.metrics import Scored
 
 T = TypeVar("T")

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from rarestack.core.logistic import fit_logistic, logit, sigmoid
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
+from rarestack.core.logistic import clipped_logit, fit_logistic
 from rarestack.decision.confusion import sweep
 
 Z = 1.959964
@@ -18,11 +19,11 @@ def calibration_line(event: Array, risk: Array, group: Array | None = None) -> p
 
     Intervals come from the sandwich variance, clustered by group.
     """
-    score, ones = logit(risk), np.ones(len(risk))
+    score, ones = clipped_logit(risk), np.ones(len(risk))
     (slope,), offset = fit_logistic(score[:, None], event, ones, 1e-9)
     intercept = 0.0
     for _ in range(50):
-        fitted = sigmoid(score + intercept)
+        fitted = expit(score + intercept)
         step = float(np.clip((event - fitted).sum() / (fitted * (1 - fitted)).sum(), -1, 1))
         intercept += step
         if abs(step) < 1e-10:
@@ -40,7 +41,7 @@ def calibration_line(event: Array, risk: Array, group: Array | None = None) -> p
 
 def _sandwich(design: Array, event: Array, score: Array, group: Array | None) -> float:
     """The standard error of the first coefficient."""
-    fitted = sigmoid(score)
+    fitted = expit(score)
     bread = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)
     influence = (event - fitted) * (design @ bread[0])
     if group is not None:

@@ -1,43 +1,13 @@
-"""Cross-validation of the whole recipe: preprocessing, learners, head and threshold."""
+"""The metrics of cross-validated scores, each fold at its own threshold."""
 
 import pandas as pd
 
-from rarestack.cohort.folds import Fold, cut_folds
-from rarestack.core.parallel import run_anywhere
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.curves import threshold_curve
 from rarestack.evaluation.metrics import Scored
-from rarestack.settings.sections import Recipe, Threshold
-from rarestack.stacking.stack import fit_stack
+from rarestack.settings.sections import Threshold
 
 REPORTED = ["accuracy", "precision", "recall", "f1_pos", "roc_auc", "pr_auc", "kappa", "log_loss"]
-INNER = -1
-
-
-def cross_validate(
-    predictors: pd.DataFrame, outcomes: pd.DataFrame, folds: int, recipe: Recipe
-) -> pd.DataFrame:
-    """For each `fold`, the `risk` and `event` of its held-out rows, with their `row` numbers.
-
-    Lines whose `row` is `INNER` are the fold's own out-of-fold scores. Its threshold is chosen
-    on those later, so that a new threshold rule refits nothing.
-    """
-    cuts = cut_folds(outcomes, folds, recipe.seed, "cross_validation.folds")
-    title = f"Cross-validating, resampling {recipe.preprocess.resampling}"
-    results = run_anywhere(
-        _fit_and_score, [(predictors, outcomes, cut, recipe) for cut in cuts], title
-    )
-    return pd.concat([own.assign(fold=k) for k, own in enumerate(results)], ignore_index=True)
-
-
-def _fit_and_score(
-    predictors: pd.DataFrame, outcomes: pd.DataFrame, cut: Fold, recipe: Recipe
-) -> pd.DataFrame:
-    fitted = fit_stack(predictors.iloc[cut.fit], outcomes.iloc[cut.fit], recipe)
-    risk, event = fitted.stack.probability(predictors.iloc[cut.held]), outcomes["event"].to_numpy()
-    held = {"row": cut.held, "event": event[cut.held], "risk": risk, "weight": 1.0}
-    inner = {"row": INNER, "event": fitted.event, "risk": fitted.risk, "weight": fitted.weight}
-    return pd.concat([pd.DataFrame(held), pd.DataFrame(inner)])
 
 
 def summarise(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
@@ -52,7 +22,7 @@ def summarise(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
 
 
 def _fold_metrics(fold: pd.DataFrame, rule: Threshold) -> dict[str, float]:
-    inner, held = fold[fold["row"] == INNER], fold[fold["row"] != INNER]
+    inner, held = fold[fold["is_inner"]], fold[~fold["is_inner"]]
     event, risk, weight = (inner[name].to_numpy() for name in ("event", "risk", "weight"))
     threshold = choose_threshold(event, risk, rule, weight)
     return Scored(held["event"].to_numpy(), held["risk"].to_numpy(), threshold).metrics()
@@ -63,7 +33,7 @@ def cross_validation_tables(
 ) -> dict[str, pd.DataFrame]:
     summaries, curves = [], []
     for method, scores in by_method.items():
-        held = scores[scores["row"] != INNER]
+        held = scores[~scores["is_inner"]]
         pooled = threshold_curve(held["event"].to_numpy(), held["risk"].to_numpy())
         summaries.append(summarise(scores, rule).assign(resampling=method))
         curves.append(pooled.assign(resampling=method))

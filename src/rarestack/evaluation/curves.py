@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 from rarestack.decision.confusion import sweep
 from rarestack.decision.rules import objective
 from rarestack.evaluation.calibration import net_benefit
-from rarestack.settings.sections import Weights
+from rarestack.settings.sections import ObjectiveWeights
 
 POINTS = 200
 
 
-def threshold_curve(event: Array, risk: Array, weights: Weights | None = None) -> pd.DataFrame:
+def threshold_curve(
+    event: Array, risk: Array, weights: ObjectiveWeights | None = None
+) -> pd.DataFrame:
     """The columns of the ROC and precision-recall curves, and of the objective if given weights."""
     thresholds, counts = sweep(event, risk)
     curve = pd.DataFrame(

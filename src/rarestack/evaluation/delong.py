@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 
 
 def delong_p(event: Array, first: Array, second: Array, group: Array | None = None) -> float:

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import Unattainable, choose_threshold, describe_rule
 from rarestack.evaluation.bootstrap import metric_draws, resampled, with_intervals

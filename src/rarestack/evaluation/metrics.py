@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rarestack.core.logistic import cross_entropy, logit
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
+from rarestack.core.logistic import clipped_logit, cross_entropy
 from rarestack.decision.confusion import Confusion, ratio
 
 HEADLINE = ("roc_auc", "pr_auc", "f1_pos", "balanced_accuracy", "precision", "recall", "log_loss")
@@ -59,6 +59,9 @@ class Scored:
         marks = np.unique(-self.risk[self.event == 1])
         band = np.searchsorted(marks, -self.risk) + np.searchsorted(marks, -self.risk, "right")
         bands = 2 * len(marks) + 1
-        errors = [cross_entropy(logit(self.risk), self.event), (self.risk - self.event) ** 2]
+        errors = [
+            cross_entropy(clipped_logit(self.risk), self.event),
+            (self.risk - self.event) ** 2,
+        ]
         cell = 2 * self.event + (self.risk >= self.threshold)
         return band + bands * self.event, bands, cell, np.column_stack([*errors, self.risk])

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from math import comb
 
 import numpy as np
-import pandas as pd
 
-from rarestack.core.stored import Array
-from rarestack.learners.attention import Attention
-from rarestack.learners.contract import Attribution
+from rarestack.core.arrays import Array
+from rarestack.scorers.contract import Attribution
+from rarestack.stacking.calibration import Platt
 from rarestack.stacking.stack import Stack
 
 
@@ -22,26 +21,42 @@ class Explanation:
     member_log_odds: Array
 
 
-def explain_stack(stack: Stack, X: Array, background: Array, progress: bool = False) -> Explanation:
-    """Attribute each member, then rescale its share to its Shapley value in the head.
+def explain_stack(stack: Stack, X: Array, progress: bool = False) -> Explanation:
+    """Attribute each member, then rescale its share to its Shapley value in the meta-learner.
 
-    This is the chain rule of Chen, Lundberg and Lee (2022). It is exact for a linear head.
+    This is the chain rule of Chen, Lundberg and Lee (2022). It is exact for a linear one.
     """
-    nothing = Attribution(0, np.zeros(X.shape))
+    background, blender = stack.reference.background, stack.blender
     parts = [
         member.attribute(X, background, f"Explaining {member.name}" if progress else None)
-        if stack.head.needs(place)
-        else nothing
+        if blender.needs(place)
+        else Attribution(0, np.zeros(X.shape))
         for place, member in enumerate(stack.members)
     ]
     # Scored afresh, because some libraries' attributions sum only to single precision.
     scores = stack.member_log_odds(X)
-    members = shapley(stack.head.log_odds, scores, np.array([part.base for part in parts]))
+    members = shapley(blender.uncalibrated, scores, np.array([part.base for part in parts]))
     values = np.zeros(X.shape)
     for part, credit in zip(parts, members.values.T, strict=True):
         total = part.values.sum(axis=1)
         values += part.values * (credit / np.where(total == 0, 1, total))[:, None]
-    return Explanation(Attribution(members.base, values), members, scores)
+    columns = Attribution(members.base, values)
+    return Explanation(_calibrated(columns, stack), _calibrated(members, stack), scores)
+
+
+def _calibrated(found: Attribution, stack: Stack) -> Attribution:
+    calibrator = stack.blender.calibrator
+    if isinstance(calibrator, Platt):
+        base = calibrator.slope * found.base + calibrator.intercept
+        return Attribution(base, calibrator.slope * found.values)
+    # A curve's slope between two near points says little, so each row takes the least-squares
+    # slope over its distances to all the background rows.
+    typical = stack.blender.uncalibrated(stack.member_log_odds(stack.reference.background))
+    run = found.total[:, None] - typical
+    rise = calibrator.apply(found.total)[:, None] - calibrator.apply(typical)
+    slope = (rise * run).sum(axis=1) / ((run**2).sum(axis=1) + 1e-12)
+    scaled = Attribution(float(calibrator.apply(typical).mean()), found.values * slope[:, None])
+    return scaled.summing_to(calibrator.apply(found.total))
 
 
 def shapley(function: Callable[[Array], Array], points: Array, origin: Array) -> Attribution:
@@ -56,24 +71,3 @@ def shapley(function: Callable[[Array], Array], points: Array, origin: Array) ->
         worth = function(np.where(present, points, origin))
         values += np.outer(worth, np.where(present, joining, -leaving))
     return Attribution(float(function(origin[None])[0]), values)
-
-
-def attention_weights(stack: Stack, X: Array) -> pd.DataFrame:
-    """The mean weight that an attention member gives each column; empty without one."""
-    weights = [
-        model.fold_back(model.learner.gate_weights(model.prepare(X)), X.shape[1]).values.mean(
-            axis=0
-        )
-        for member in stack.members
-        for model in member.models
-        if isinstance(model.learner, Attention)
-    ]
-    if not weights:
-        return pd.DataFrame()
-    table = pd.DataFrame({"column": stack.columns.names, "weight": np.mean(weights, axis=0)})
-    return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
-
-
-def importance(values: pd.DataFrame) -> pd.DataFrame:
-    size = values.abs().mean().sort_values(ascending=False, kind="stable")
-    return pd.DataFrame({"column": size.index, "mean_abs_shap": size.array})

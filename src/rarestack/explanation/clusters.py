@@ -2,18 +2,21 @@
 
 import warnings
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from rarestack.core.stored import Array
+from rarestack.core.arrays import Array
+from rarestack.core.progress import tracked
 
 LEAST_ROWS = 50
 MOST_ROWS = 3000
 NEIGHBOURS = 15
 STABILITY_SEEDS = 3
 SEPARATING_COLUMNS = 15
+VIEWS = ("stack", "measurement")
 PROJECTIONS = ("pca", "umap")
 
 
@@ -22,6 +25,20 @@ class Clustering:
     points: pd.DataFrame
     summary: pd.DataFrame
     separating: pd.DataFrame
+
+
+def cluster_tables(
+    explained: dict[str, pd.DataFrame], event: Array, most: int, seed: int
+) -> dict[str, pd.DataFrame]:
+    """Cluster each view that `explain_sample` gave. `event` is of the rows that it drew from."""
+    if reason := why_not_cluster(explained["stack"]):
+        return {"skipped": pd.DataFrame({"reason": [reason]})}
+    views = [view for view in VIEWS if view in explained and not why_not_cluster(explained[view])]
+    event, tables = event[explained["sample"]["row"]], dict[str, pd.DataFrame]()
+    for view, projection in tracked(list(product(views, PROJECTIONS)), "Clustering"):
+        found = cluster(explained[view], event, projection, most, seed)
+        tables |= {f"{view}_{projection}_{part}": table for part, table in vars(found).items()}
+    return tables
 
 
 def why_not_cluster(values: pd.DataFrame) -> str | None:

@@ -1,48 +1,49 @@
-"""Variants of the stack's head, fitted on saved out-of-fold scores. No learner is retrained."""
+"""The stack beside its members and its variants, from saved scores. No learner is retrained.
 
-from typing import Any
+`held_out` has a column of log-odds for each member.
+"""
+
+from dataclasses import replace
 
 import pandas as pd
+from scipy.special import expit
 
-from rarestack.core.logistic import sigmoid
-from rarestack.settings.sections import Calibration, Stacking
-from rarestack.stacking.calibration import Platt
-from rarestack.stacking.head import fit_head
+from rarestack.core.arrays import Array
+from rarestack.learners.contract import Learner
+from rarestack.settings.sections import Calibration, MetaFeature
+from rarestack.stacking.calibration import UNCALIBRATED, Platt
+from rarestack.stacking.fitting import FittedStack, fit_blender
+
+
+def stack_and_member_risks(fitted: FittedStack, held_out: pd.DataFrame) -> pd.DataFrame:
+    """Members are Platt-scaled, because graded labels and class weights shift their risks."""
+    event, weight = (fitted.out_of_fold[name].to_numpy() for name in ("event", "weight"))
+    log_odds = {"stack": fitted.stack.blender.log_odds(held_out.to_numpy())}
+    for name, scores in fitted.member_scores.items():
+        platt = Platt.fit(scores.to_numpy(), event, weight)
+        log_odds[f"member:{name}"] = platt.apply(held_out[name].to_numpy())
+    return expit(pd.DataFrame(log_odds, held_out.index))
 
 
 def ablated_risks(
-    out_of_fold: pd.DataFrame,
-    folds: pd.DataFrame,
-    validation: pd.DataFrame,
-    stack: Stacking,
-    meta_learners: dict[str, dict[str, Any]],
+    fitted: FittedStack,
+    held_out: pd.DataFrame,
+    meta_learner: Learner,
     calibration: Calibration,
     seed: int,
 ) -> pd.DataFrame:
-    """Validation probabilities of each variant. Both score frames have a column per learner."""
-    variants = {
-        "Probabilities only": (stack.model_copy(update={"features": ["probability"]}), calibration),
-        "No calibration": (stack, Calibration(method="none")),
+    def refitted(members: list[str], features: list[MetaFeature]) -> Array:
+        scores, layout = fitted.member_scores[members], fitted.out_of_fold
+        variant, _ = fit_blender(scores, layout, features, meta_learner, calibration, seed)
+        return variant.log_odds(held_out[members].to_numpy())
+
+    blender, members = fitted.stack.blender, list(held_out)
+    log_odds = {
+        "Probabilities only": refitted(members, ["probability"]),
+        "No calibration": replace(blender, calibrator=UNCALIBRATED).log_odds(held_out.to_numpy()),
     }
-    for name in stack.learners if len(stack.learners) > 1 else []:
-        rest = [other for other in stack.learners if other != name]
-        variants[f"Without {name}"] = (stack.model_copy(update={"learners": rest}), calibration)
-    risks = {}
-    for title, (stacking, method) in variants.items():
-        scores = out_of_fold[stacking.learners].to_numpy()
-        head, _ = fit_head(scores, folds, stacking, meta_learners, method, seed)
-        risks[title] = sigmoid(head.log_odds(validation[stacking.learners].to_numpy()))
-    return pd.DataFrame(risks)
-
-
-def member_risks(
-    out_of_fold: pd.DataFrame, folds: pd.DataFrame, held_out: pd.DataFrame
-) -> pd.DataFrame:
-    """Each member alone, Platt-scaled, because graded labels and class weights shift its risks."""
-    scored = folds["fold"].to_numpy() >= 0
-    event, weight = (folds[name].to_numpy()[scored] for name in ("event", "weight"))
-    risks = {}
-    for name, scores in out_of_fold.items():
-        platt = Platt.fit(scores.to_numpy()[scored], event, weight)
-        risks[f"member:{name}"] = sigmoid(platt.apply(held_out[name].to_numpy()))
-    return pd.DataFrame(risks)
+    fewest = 2 if blender.features == ["differences"] else 1
+    for name in members if len(members) > fewest else []:
+        others = [other for other in members if other != name]
+        log_odds[f"Without {name}"] = refitted(others, blender.features)
+    return expit(pd.DataFrame(log_odds))

@@ -1,74 +1,37 @@
-"""The stack's head: meta-features, meta-learner and calibrator, fitted on out-of-fold scores."""
+"""From the members' scores to a risk: meta-features, meta-learner and calibrator."""
 
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-from rarestack.core.parallel import run_here
-from rarestack.core.stored import Array, Stored
-from rarestack.learners import AnyLearner
-from rarestack.learners.contract import Rows
-from rarestack.scorers.member import in_blocks
-from rarestack.settings.sections import Calibration, MetaFeature, Stacking
-from rarestack.stacking.calibration import CALIBRATORS, Calibrator
+from rarestack.core.arrays import Array
+from rarestack.core.logistic import CLIP
+from rarestack.core.parallel import in_blocks
+from rarestack.scorers.linear import Linear
+from rarestack.scorers.member import FittedLearner
+from rarestack.settings.sections import MetaFeature
+from rarestack.stacking.calibration import Calibrator
 from rarestack.stacking.meta_features import meta_features
-from rarestack.stacking.meta_learners import Weights, fit_meta, meta_options
 
 
-class Head(Stored):
+@dataclass(frozen=True)
+class Blender:
     features: list[MetaFeature]
-    weights: Weights | None
-    learner: AnyLearner | None
+    meta_learner: FittedLearner
     calibrator: Calibrator
+    # The members' probabilities are kept this far from 0 and 1.
+    clip: float = CLIP
 
     def log_odds(self, member_log_odds: Array) -> Array:
-        return in_blocks(self._score, member_log_odds)
+        return self.calibrator.apply(self.uncalibrated(member_log_odds))
+
+    def uncalibrated(self, member_log_odds: Array) -> Array:
+        def score(block: Array) -> Array:
+            return self.meta_learner.log_odds(meta_features(block, self.features, self.clip))
+
+        return in_blocks(score, member_log_odds)
 
     def needs(self, member: int) -> bool:
         """False for a member whose weight is zero, which scoring can skip."""
-        return (
-            not self.weights or self.features != ["logit"] or self.weights.coefficients[member] > 0
-        )
-
-    def _score(self, member_log_odds: Array) -> Array:
-        meta = self.weights or self.learner
-        assert meta is not None
-        return self.calibrator.apply(meta.log_odds(meta_features(member_log_odds, self.features)))
-
-
-def fit_head(
-    scores: Array,
-    folds: pd.DataFrame,
-    stack: Stacking,
-    meta_learners: dict[str, dict[str, Any]],
-    calibration: Calibration,
-    seed: int,
-) -> tuple[Head, Array]:
-    """Fit on the rows that have out-of-fold `scores`; also return their cross-fitted log-odds.
-
-    `folds` is the `TrainingSet.layout` that the scores were made on.
-    """
-    event, weight, fold_of = (folds[name].to_numpy() for name in ("event", "weight", "fold"))
-    scored = fold_of >= 0
-    rows = Rows.numeric(
-        meta_features(scores[scored], stack.features), event[scored], weight[scored]
-    )
-    options = meta_options(stack.meta, meta_learners)
-    held = [fold_of[scored] == fold for fold in np.unique(fold_of[scored])]
-    tasks = [(stack.meta, options, part, seed) for part in [rows, *(rows.take(~h) for h in held)]]
-    meta, *fold_metas = run_here(fit_meta, tasks)
-    # The calibrator must see scores that are out of fold for the meta-learner too.
-    cross_fitted = np.empty(len(rows))
-    for fold_meta, in_fold in zip(fold_metas, held, strict=True):
-        cross_fitted[in_fold] = in_blocks(fold_meta.log_odds, rows.X[in_fold])
-    (calibrator,) = run_here(
-        CALIBRATORS[calibration.method].fit, [(cross_fitted, rows.event, rows.weight)]
-    )
-    head = Head(
-        features=stack.features,
-        weights=meta if isinstance(meta, Weights) else None,
-        learner=None if isinstance(meta, Weights) else meta,
-        calibrator=calibrator,
-    )
-    return head, calibrator.apply(cross_fitted)
+        scorer, is_encoded = self.meta_learner.scorer, bool(self.meta_learner.encoder.steps)
+        if is_encoded or self.features != ["logit"] or not isinstance(scorer, Linear):
+            return True
+        return bool(scorer.coefficients[member])

@@ -1,38 +1,39 @@
 """Calibrators: maps from a score's log-odds to those of the true risk, never falling."""
 
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from scipy.special import logit
 
-from rarestack.core.logistic import fit_logistic, logit
-from rarestack.core.stored import Array, Stored
+from rarestack.core.arrays import Array
+from rarestack.core.logistic import fit_logistic, platt_targets
 
 LEAST_SLOPE = 1e-3
 
 
-class Platt(Stored):
-    method: Literal["platt"] = "platt"
+@dataclass(frozen=True)
+class Platt:
     slope: float
     intercept: float
 
     @classmethod
     def fit(cls, score: Array, event: Array, weight: Array) -> Self:
-        # Platt's own smoothed labels, which keep the slope finite when the classes separate.
-        others, events = np.bincount(event, weight, minlength=2)
-        target = np.where(event, (events + 1) / (events + 2), 1 / (others + 2))
-        (slope,), intercept = fit_logistic(score[:, None], target, weight)
+        (slope,), intercept = fit_logistic(score[:, None], platt_targets(event, weight), weight)
         if slope < LEAST_SLOPE:  # no signal: keep the order, and predict about the event rate
-            centre = np.average(score, weights=weight)
             slope = LEAST_SLOPE
-            intercept = float(logit(events / (events + others)) - slope * centre)
-        return cls(slope=slope, intercept=intercept)
+            rate, centre = np.average([event, score], axis=1, weights=weight)
+            intercept = logit(rate) - slope * centre
+        return cls(float(slope), float(intercept))
 
     def apply(self, score: Array) -> Array:
         return self.slope * score + self.intercept
 
 
-class Isotonic(Stored):
-    method: Literal["isotonic"] = "isotonic"
+@dataclass(frozen=True)
+class Isotonic:
+    """Centred isotonic regression: the steps are joined at their centres, so that risks rise."""
+
     scores: Array
     risks: Array
 
@@ -42,26 +43,18 @@ class Isotonic(Stored):
 
         floor = 1 / (weight.sum() + 2)  # no sample supports a risk of exactly 0 or 1
         steps = IsotonicRegression(y_min=floor, y_max=1 - floor).fit(score, event, weight)
-        return cls(scores=steps.X_thresholds_, risks=steps.y_thresholds_)
+        risks, step = np.unique(steps.predict(score).round(12), return_inverse=True)
+        return cls(np.bincount(step, weight * score) / np.bincount(step, weight), risks)
 
     def apply(self, score: Array) -> Array:
         return logit(np.interp(score, self.scores, self.risks))
 
 
-class Uncalibrated(Stored):
-    method: Literal["none"] = "none"
-
-    @classmethod
-    def fit(cls, score: Array, event: Array, weight: Array) -> Self:
-        return cls()
-
-    def apply(self, score: Array) -> Array:
-        return score
+Calibrator = Platt | Isotonic
+UNCALIBRATED = Platt(slope=1.0, intercept=0.0)
 
 
-Calibrator = Platt | Isotonic | Uncalibrated
-CALIBRATORS: dict[str, Any] = {
-    "platt": Platt,
-    "isotonic": Isotonic,
-    "none": Uncalibrated,
-}
+def fit_calibrator(method: str, score: Array, event: Array, weight: Array) -> Calibrator:
+    if method == "none":
+        return UNCALIBRATED
+    return (Platt if method == "platt" else Isotonic).fit(score, event, weight)
