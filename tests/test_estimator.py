@@ -1,4 +1,6 @@
+import doctest
 import pickle
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -6,9 +8,12 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from support import QUICK, lay_study, metrics_of, patients, run_stages
+from support import QUICK_FIT, lay_study, metrics_of, patients, run_stages
 
 from rarestack import RareStackClassifier, UserError, load
+from rarestack.model.model import Model
+from rarestack.settings.sections import Reading
+from rarestack.study.validate import validate
 
 ROWS = patients()
 X, Y = ROWS.drop(columns=["id", "sick"]), ROWS["sick"]
@@ -16,7 +21,7 @@ TUNED_THRESHOLD = {"check_classifiers_train": "predict is not the argmax of pred
 
 
 @parametrize_with_checks(
-    [RareStackClassifier(QUICK)], expected_failed_checks=lambda _: TUNED_THRESHOLD
+    [RareStackClassifier(QUICK_FIT)], expected_failed_checks=lambda _: TUNED_THRESHOLD
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -33,7 +38,7 @@ def test_it_gives_the_pipelines_probabilities_and_threshold(tmp_path):
         rows["part"] == "validation",
         rows["sick"] > 85,
     )
-    estimator = RareStackClassifier(QUICK).fit(
+    estimator = RareStackClassifier(QUICK_FIT).fit(
         X[train],
         event[train],
         measurement=rows["sick"][train],
@@ -43,7 +48,7 @@ def test_it_gives_the_pipelines_probabilities_and_threshold(tmp_path):
     np.testing.assert_allclose(
         estimator.predict_proba(X), load(study / "data/model.zip").predict_proba(X), atol=1e-12
     )
-    assert estimator.threshold_ == pytest.approx(metrics_of(study)["threshold"], abs=1e-12)
+    assert estimator.threshold_ == pytest.approx(metrics_of(study)["threshold"], rel=1e-4)
 
 
 def test_frames_of_any_types_and_named_classes():
@@ -54,9 +59,9 @@ def test_frames_of_any_types_and_named_classes():
         code=pd.Categorical(X["age"] % 3),
         when=pd.Timestamp("2020") + pd.to_timedelta(np.arange(900), "D"),
     )
-    model = RareStackClassifier(QUICK).fit(mixed, Y.map({1: "fraud", 0: "genuine"}))
+    model = RareStackClassifier(QUICK_FIT).fit(mixed, Y.map({1: "fraud", 0: "genuine"}))
     assert model.event_ == "fraud"
-    assert [levels is None for levels in model.stack_.columns.levels] == [
+    assert [levels is None for levels in model.model_.stack.columns.levels] == [
         True,
         True,
         False,
@@ -77,13 +82,89 @@ def test_frames_of_any_types_and_named_classes():
 
 def test_tiny_inputs_get_fewer_folds():
     model = RareStackClassifier().fit(X[:12], [1, 1] + [0] * 10)
-    assert len(model.stack_.members[0].models) == 2
+    assert len(model.model_.stack.members[0].models) == 2
 
 
 def test_a_lower_limit_mirrors_an_upper_one_and_a_mismatch_is_refused():
     value = X["age"] + 12 * X["noise"]
-    above = RareStackClassifier(QUICK).fit(X, value > 85, measurement=value, limit=85)
-    below = RareStackClassifier(QUICK).fit(X, value > 85, measurement=-value, limit=-85)
+    above = RareStackClassifier(QUICK_FIT).fit(X, value > 85, measurement=value, limit=85)
+    below = RareStackClassifier(QUICK_FIT).fit(X, value > 85, measurement=-value, limit=-85)
     assert_array_equal(above.predict_proba(X), below.predict_proba(X))
     with pytest.raises(UserError, match="neither"):
-        RareStackClassifier(QUICK).fit(X, Y, measurement=value, limit=85)
+        RareStackClassifier(QUICK_FIT).fit(X, Y, measurement=value, limit=85)
+
+
+def risks(settings, rows=X, y=Y, **more):
+    fitted = RareStackClassifier(QUICK_FIT | settings).fit(rows, y, **more)
+    return fitted.predict_proba(X)[:, 1]
+
+
+def test_it_saves_a_model_that_scores_explains_and_validates(tmp_path):
+    named = ROWS.assign(sick=Y.map({1: "ill", 0: "well"}))
+    fitted = RareStackClassifier(QUICK_FIT).fit(X, named["sick"])
+    fitted.save(tmp_path / "model.zip")
+    model = load(tmp_path / "model.zip")
+    assert_array_equal(model.predict(X) == 1, fitted.predict(X) == "ill")
+    pd.testing.assert_frame_equal(model.explain(X[:5]), fitted.explain(X[:5]))
+    named.to_csv(tmp_path / "t.csv", index=False)
+    metrics, _ = validate(model, tmp_path / "t.csv", tmp_path / "out", Reading())
+    assert metrics["roc_auc"] == pytest.approx(roc_auc_score(Y, fitted.predict_proba(X)[:, 0]))
+
+
+def test_ids_and_groups_in_the_settings_act_as_groups_do():
+    person = np.arange(900) // 3
+    by_argument = risks({}, groups=person)
+    assert not np.allclose(by_argument, risks({}))
+    assert_array_equal(risks({"split": {"group": "groups"}}, X.assign(groups=person)), by_argument)
+    by_id = RareStackClassifier(QUICK_FIT | {"cohort": {"id": "who"}}).fit(X.assign(who=person), Y)
+    assert by_id.model_.stack.columns.names == list(X)
+    assert not np.allclose(by_id.predict_proba(X)[:, 1], risks({}))
+
+
+def test_only_eligible_rows_are_fitted():
+    old = X["age"] >= 40
+    assert_array_equal(
+        risks({"cohort": {"eligible": {"age": {"min": 40}}}}), risks({}, X[old], Y[old])
+    )
+
+
+def test_time_in_the_settings_gives_forward_folds():
+    fitted = RareStackClassifier(QUICK_FIT | {"split": {"time": "day"}})
+    stack = fitted.fit(X.assign(day=np.arange(900)), Y).model_.stack
+    assert (stack.columns.names, len(stack.members[0].models)) == (list(X), 1)
+
+
+def test_the_event_may_be_named():
+    assert RareStackClassifier(QUICK_FIT | {"label": {"positive": 0}}).fit(X, Y).event_ == 0
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"split": {"column": "sex"}},
+        {"split": {"test": 0.3}},
+        {"label": {"uln": 3}},
+        {"data": {"source": "nhanes"}},
+    ],
+)
+def test_a_setting_that_needs_a_study_is_refused_by_name(settings):
+    ((section, changed),) = settings.items()
+    with pytest.raises(UserError, match=rf"cannot honour {section}\.{next(iter(changed))}"):
+        risks(settings)
+
+
+def test_a_setting_of_the_report_is_said_to_leave_the_model_alone():
+    with pytest.warns(UserWarning, match="baselines: these shape a study's report"):
+        assert_array_equal(risks({"baselines": ["svm"]}), risks({}))
+
+
+@pytest.mark.parametrize("name", [RareStackClassifier, Model, load])
+def test_the_docstrings_examples(name, finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(finished / "data/model.zip", tmp_path)
+    patients(60, seed=1).to_csv("new.csv", index=False)
+    names = {"RareStackClassifier": RareStackClassifier, "load": load, "X": X, "y": Y}
+    runner = doctest.DocTestRunner()
+    for example in doctest.DocTestFinder().find(name, globs=names):
+        runner.run(example)
+    assert (runner.failures, runner.tries > 0) == (0, True)

@@ -1,5 +1,7 @@
-"""The stack as a scikit-learn classifier."""
+"""The recipe as a scikit-learn classifier."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +12,19 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from rarestack.cohort.predictors import choose_predictors
+from rarestack.cohort.build import BuiltCohort
+from rarestack.cohort.from_frame import cohort_from_frame
+from rarestack.cohort.label import level_key, margin_past
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
-from rarestack.core.stored import Array
 from rarestack.decision.rules import choose_threshold
+from rarestack.model.model import Model, provenance
+from rarestack.recipe.recipe import Recipe
 from rarestack.schema.cells import Cells
-from rarestack.schema.schema import describe_column
-from rarestack.settings.params import default_params, overlaid
-from rarestack.settings.presets import preset_overlay
-from rarestack.settings.sections import Settings, parse
+from rarestack.settings.estimator import estimator_settings
+from rarestack.settings.sections import Reading, Settings
 from rarestack.sources.table import as_table
-from rarestack.stacking.stack import fit_stack
 
 
 class RareStackClassifier(ClassifierMixin, BaseEstimator):
@@ -34,6 +37,7 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
     ----------
     settings : dict, optional
         Laid over the default params.yaml, as in ``{"stack": {"learners": ["lightgbm"]}}``.
+        One that only a study can honour, such as `split.test`, is refused.
     random_state : int, optional
         Defaults to the `seed` setting, so fits are repeatable.
     n_jobs : int, optional
@@ -41,9 +45,22 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    event_ : the class that is flagged: the greater of two numbers, or the rarer of two names.
-    threshold_ : `predict` flags a row when its probability of `event_` is at least this.
-    unused_ : the columns that were left out, each with its reason.
+    model_ : Model
+        What `save` writes, and `rarestack.load` returns.
+    event_ : object
+        The class that is flagged: `label.positive`, else the greater of two numbers or the rarer
+        of two names.
+    threshold_ : float
+        `predict` flags a row when its probability of `event_` is at least this.
+    unused_ : dict
+        The columns that were left out, each with its reason.
+
+    Examples
+    --------
+    >>> fitted = RareStackClassifier({"stack": {"learners": ["splines"]}}).fit(X, y)
+    >>> fitted.explain(X).abs().mean().idxmax()
+    'age'
+    >>> fitted.save("fitted.zip")
     """
 
     def __init__(
@@ -66,48 +83,73 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         groups: ArrayLike | None = None,
         validation: tuple[Any, ArrayLike] | None = None,
     ) -> Self:
-        """Fit on all of `X`.
+        """Fit on every eligible row of `X`.
 
-        `measurement` and `limit`, from which `y` must follow, switch on graded labels. Rows that
-        share a value of `groups` stay in one fold. The threshold is chosen on `validation`, a
-        pair of rows and outcomes, or else on out-of-fold scores.
+        Parameters
+        ----------
+        X : DataFrame or array of shape (rows, columns)
+            Raw rows, with any column that the settings name as id, group or time.
+        y : array of two classes
+        measurement, limit : array or float, optional
+            Switch on graded labels. `y` must be the measurement above, or below, the limit.
+        groups : array, optional
+            Rows that share a value stay in one fold.
+        validation : (X, y), optional
+            The rows on which to choose the threshold, in place of out-of-fold scores.
+
+        Returns
+        -------
+        self
         """
-        frame = self._frame(X, reset=True)
-        outcomes = pd.DataFrame({"event": self._learn_classes(y)})
-        check_consistent_length(frame, outcomes, measurement, groups)
-        if measurement is not None or limit is not None:
-            outcomes["margin"] = _margin(measurement, limit, outcomes["event"].to_numpy())
-        if groups is not None:
-            outcomes["group"] = pd.factorize(np.asarray(groups), sort=True)[0]
-        settings = self._settings(outcomes)
-        self.reading_ = settings.data.reading
-        cells = Cells(as_table(frame, "X"), self.reading_)
-        columns = {
-            name: describe_column(cells, name, settings.cohort) for name in cells.table.frame
-        }
-        self.cleaning_, predictors, self.unused_ = choose_predictors(
-            cells, settings.cohort, columns, set(), None, outcomes
-        )
+        settings, frame = estimator_settings(self.settings or {}), self._frame(X, reset=True)
+        event = self._learn_classes(y, settings.label.positive)
+        check_consistent_length(frame, event, measurement, groups)
+        is_graded = measurement is not None or limit is not None
+        margin = margin_past(measurement, limit, event) if is_graded else None
+        outcome = pd.Series(event, name=getattr(y, "name", None))
+        built = cohort_from_frame(frame, outcome, str(self.event_), margin, groups, settings)
+        recipe = self._recipe(settings, built)
         with compute_on(settings.compute.scheduler, self.n_jobs):
-            fitted = fit_stack(predictors, outcomes, settings)
-        self.stack_ = fitted.stack
-        if validation is None:
-            self.threshold_ = choose_threshold(
-                fitted.event, fitted.risk, settings.threshold, fitted.weight
-            )
-        else:
-            event, risk = self._validation_events(validation[1]), self._risk(validation[0])
-            check_consistent_length(event, risk)
-            self.threshold_ = choose_threshold(event, risk, settings.threshold)
+            fitted = recipe.fit(built.dataset)
+        self.unused_ = built.record.unused | fitted.unused
+        self.model_ = Model(
+            built.schema.keeping(fitted.stack.columns.names),
+            built.rules,
+            fitted.stack,
+            threshold=np.nan,  # chosen below, perhaps on this model's own scores
+            title=settings.report.title,
+            names=settings.report.names,
+            is_simulated=False,
+            provenance=provenance(
+                {**dict(recipe), "threshold": settings.threshold}, built.dataset.event
+            ),
+        )
+        scored = fitted.out_of_fold if validation is None else self._score_validation(*validation)
+        event, risk, weight = (scored[name].to_numpy() for name in ("event", "risk", "weight"))
+        self.threshold_ = choose_threshold(event, risk, settings.threshold, weight)
+        self.model_ = replace(self.model_, threshold=self.threshold_)
         return self
 
     def predict_proba(self, X: Any) -> Array:
+        """Calibrated probabilities, with a column for each of `classes_`."""
         risk = self._risk(X)
         return np.column_stack([risk if own == self.event_ else 1 - risk for own in self.classes_])
 
     def predict(self, X: Any) -> Array:
+        """`event_` for each row whose risk reaches `threshold_`, else the other class."""
         flagged = self._risk(X) >= self.threshold_
         return self.classes_[(flagged == (self.classes_[1] == self.event_)).astype(int)]
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each predictor's share of each row's log-odds of `event_`; see `Model.explain`."""
+        check_is_fitted(self, "model_")
+        with compute_on(threads=self.n_jobs):
+            return self.model_.explain(self._frame(X, reset=False))
+
+    def save(self, path: Path | str) -> None:
+        """Write a model file for `rarestack.load`, `rarestack predict` and `rarestack validate`."""
+        check_is_fitted(self, "model_")
+        replace(self.model_, threshold=self.threshold_).save(path)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -116,10 +158,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _risk(self, X: Any) -> Array:
-        check_is_fitted(self, "stack_")
-        cells = Cells(as_table(self._frame(X, reset=False), "X"), self.reading_)
+        check_is_fitted(self, "model_")
         with compute_on(threads=self.n_jobs):
-            return self.stack_.probability(self.cleaning_.apply(cells))
+            return self.model_.predict_proba(self._frame(X, reset=False))[:, 1]
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """Named columns are matched by name, in any order; others by position."""
@@ -131,7 +172,7 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(self.n_features_in_)])
         return pd.DataFrame(X).set_axis(names, axis=1)
 
-    def _learn_classes(self, y: ArrayLike | None) -> Array:
+    def _learn_classes(self, y: ArrayLike | None, positive: str | None) -> Array:
         if y is None:
             raise UserError("fit requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
@@ -146,39 +187,37 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             raise UserError(f"y has {found}; fitting needs at least two rows of each of two.")
         is_named = self.classes_.dtype.kind in "OUS"
         self.event_ = self.classes_[0 if is_named and counts[0] < counts[1] else 1]
+        if positive is not None:
+            named = [own for own in self.classes_ if level_key(str(own)) == level_key(positive)]
+            if not named:
+                raise UserError(f"label.positive is {positive!r}, but y holds {self.classes_}.")
+            self.event_ = named[0]
         return (y == self.event_).astype(int)
 
-    def _validation_events(self, y: ArrayLike) -> Array:
-        y = np.ravel(y)
-        if set(y.tolist()) != set(self.classes_):
+    def _score_validation(self, X: Any, y: ArrayLike) -> pd.DataFrame:
+        frame, y = self._frame(X, reset=False), np.ravel(y)
+        check_consistent_length(frame, y)
+        cells = Cells(as_table(frame, "The validation X"), Reading())
+        eligible = np.ones(len(y), bool)
+        for criterion in self.model_.cohort.eligible:
+            eligible &= criterion.is_met(cells).to_numpy()
+        if set(y[eligible].tolist()) != set(self.classes_):
             raise UserError(
                 f"The validation outcomes must hold both of {self.classes_}, and no other."
             )
-        return (y == self.event_).astype(int)
+        event = (y[eligible] == self.event_).astype(int)
+        return pd.DataFrame({"event": event, "risk": self._risk(frame[eligible]), "weight": 1.0})
 
-    def _settings(self, outcomes: pd.DataFrame) -> Settings:
-        params = overlaid(overlaid(default_params(), preset_overlay("table")), self.settings or {})
+    def _recipe(self, settings: Settings, built: BuiltCohort) -> Recipe:
+        """With this estimator's seed, and no more folds than there are events."""
+        seed = settings.seed
         if isinstance(self.random_state, int | np.integer):
-            params["seed"] = int(self.random_state) % 2**31
+            seed = int(self.random_state) % 2**31
         elif self.random_state is not None:
-            params["seed"] = int(check_random_state(self.random_state).randint(2**31 - 1))
-        settings = parse(Settings, params)
-        units = outcomes.drop_duplicates(["event", "group"]) if "group" in outcomes else outcomes
-        folds = max(min(settings.training.folds, int(units["event"].value_counts().min())), 2)
-        return settings.model_copy(
-            update={"training": settings.training.model_copy(update={"folds": folds})}
-        )
-
-
-def _margin(measurement: ArrayLike | None, limit: ArrayLike | None, event: Array) -> Array:
-    """How far past its limit each measurement lies, in whichever direction marks an event."""
-    if measurement is None or limit is None:
-        raise UserError("Graded labels need both `measurement` and `limit`.")
-    above = np.asarray(measurement, float) - np.asarray(limit, float)
-    if not np.isfinite(above).all():
-        raise UserError("`measurement` and `limit` must be finite in every row.")
-    for margin in (above, -above):
-        # A value exactly at the limit may count either way.
-        if ((margin > 0) == event)[margin != 0].all():
-            return np.where((margin == 0) & (event == 1), np.finfo(float).tiny, margin)
-    raise UserError("y is neither `measurement > limit` nor `measurement < limit`.")
+            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        units = built.dataset.outcomes
+        if "group" in units:
+            units = units.drop_duplicates(["event", "group"])
+        folds = int(np.clip(units["event"].value_counts().min(), 2, settings.training.folds))
+        training = settings.training.model_copy(update={"folds": folds})
+        return Recipe.of(settings).model_copy(update={"seed": seed, "training": training})

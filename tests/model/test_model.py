@@ -1,20 +1,23 @@
 import io
 import json
+import re
 import shutil
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+import shap
 from numpy.testing import assert_allclose, assert_array_equal
-from support import ROOT, lay_study, metrics_of, patients, run_stages
+from support import ROOT, ast_settings, lay_study, metrics_of, patients, run_stages
 
 from rarestack import UserError, load
-from rarestack.core.logistic import logit
-from rarestack.learners import LEARNERS
+from rarestack.core.logistic import clipped_logit
+from rarestack.learners.registry import LEARNERS
 from rarestack.model import archive
+from rarestack.model.format import PARTS
 from rarestack.model.predict import predict_file
-from rarestack.settings.params import default_params
+from rarestack.scorers.lightgbm import LightGBMTrees
 from rarestack.settings.sections import Reading
 from rarestack.sources import delimited
 from rarestack.sources.simulated import simulate
@@ -40,16 +43,16 @@ def rewritten(source, target, change):
 def test_raw_coded_rows_score_as_in_the_pipeline_with_every_learner(tmp_path):
     rows = simulate(1500, 0).assign(part=["train", "validation", "test"] * 500)
     rows.loc[::7, "ALQ130"] = 999
-    ast = {key: default_params()[key] for key in ("cohort", "label")}
     overlay = {"split": {"column": "part"}, "stack": {"learners": list(LEARNERS)}}
-    study = run_stages(lay_study(tmp_path / "study", rows, ast, overlay), until="export")
-    pipeline = pd.read_parquet(study / "data/stack/risks.parquet").query("partition == 'test'")[
-        "stack"
-    ]
+    study = run_stages(lay_study(tmp_path / "study", rows, ast_settings(), overlay), until="export")
+    pipeline = pd.read_parquet(study / "data/stack/risks.parquet").loc["test", "stack"]
+    test_ids = pd.read_parquet(study / "data/split/test_outcomes.parquet")["id"].astype(float)
     moved = shutil.move(study / "data/model.zip", tmp_path / "moved.zip")
     shutil.rmtree(study)
-    risk = load(moved).predict_proba(rows[rows["part"] == "test"].drop(columns="LBXSASSI"))[:, 1]
-    assert_allclose(np.sort(risk), np.sort(pipeline), atol=1e-9, rtol=0)
+    risk = load(moved).predict_proba(rows.set_index("SEQN").loc[test_ids].drop(columns="LBXSASSI"))[
+        :, 1
+    ]
+    assert_allclose(risk, pipeline, atol=1e-9, rtol=0)
 
 
 def test_the_version_1_model_still_gives_its_scores():
@@ -65,11 +68,11 @@ def test_the_file_holds_no_pickle_and_no_rows(finished, model):
     for name, content in contents.items():
         assert b"P000" not in content
         if name.startswith("arrays"):
-            assert np.load(io.BytesIO(content), allow_pickle=False).dtype.kind in "fi"
+            assert np.load(io.BytesIO(content), allow_pickle=False).dtype.kind in "fiu"
         else:
             assert content.startswith((b"{", b"tree\n", b"CBM1"))
     training = model.stack.columns.matrix(pd.read_parquet(finished / "data/split/train.parquet"))
-    assert not (training[:, None] == model.reference.background).all(axis=2).any()
+    assert not (training[:, None] == model.stack.reference.background).all(axis=2).any()
 
 
 def test_damaged_foreign_and_newer_files_are_refused(finished, tmp_path, monkeypatch):
@@ -83,15 +86,15 @@ def test_damaged_foreign_and_newer_files_are_refused(finished, tmp_path, monkeyp
     changes = [
         lambda name, old: pickled.getvalue() if name.endswith(".npy") else old,
         lambda name, old: old[:100] if name.startswith("boosters") else old,
-        lambda name, old: old.replace(b'"name": "network"', b'"name": "os"'),
+        lambda name, old: old.replace(b'"$kind": "network"', b'"$kind": "os"'),
         lambda name, old: b"[]" if name.endswith(".json") else old,
     ]
     for change in changes:
         with pytest.raises(UserError, match="damaged"):
             load(rewritten(source, target, change))
-    with pytest.raises(UserError, match=r"version 2.*Upgrade"):
+    with pytest.raises(UserError, match=r"version 3.*Upgrade"):
         load(
-            rewritten(source, target, lambda _, old: old.replace(b'"version": 1', b'"version": 2'))
+            rewritten(source, target, lambda _, old: old.replace(b'"version": 2', b'"version": 3'))
         )
     monkeypatch.setattr(archive, "MOST_MODEL_BYTES", 1000)
     with pytest.raises(UserError, match="the limit for a model"):
@@ -129,7 +132,7 @@ def test_reasons_are_the_largest_attributions(model, tmp_path):
     scores, values = predicted(model, tmp_path, explain=True)[0], model.explain(NEW)
     assert scores["reason_1"].tolist() == values.abs().idxmax(axis=1).tolist()
     assert_allclose(
-        values.sum(axis=1) + values.attrs["base"], logit(scores["probability"]), atol=1e-8
+        values.sum(axis=1) + values.attrs["base"], clipped_logit(scores["probability"]), atol=1e-8
     )
 
 
@@ -156,9 +159,7 @@ def test_validate_on_the_test_rows_gives_the_test_metrics(finished, model, tmp_p
     test["sick"] = pd.read_parquet(finished / "data/split/test_outcomes.parquet")["event"]
     test.to_csv(tmp_path / "test.csv", index=False)
     assert validate(model, tmp_path / "test.csv", tmp_path / "out", Reading())[1] == []
-    assert json.loads((tmp_path / "out/metrics.json").read_text()) == pytest.approx(
-        metrics_of(finished)
-    )
+    assert json.loads((tmp_path / "out/metrics.json").read_text()) == metrics_of(finished)
     test.assign(age=test["age"] + 30).to_csv(tmp_path / "test.csv", index=False)
     validate(model, tmp_path / "test.csv", tmp_path / "out", Reading())
     assert (
@@ -166,3 +167,40 @@ def test_validate_on_the_test_rows_gives_the_test_metrics(finished, model, tmp_p
     )
     with pytest.raises(UserError, match="already holds other files"):
         validate(model, tmp_path / "test.csv", tmp_path, Reading())
+
+
+def test_a_path_scores_as_its_frame_and_a_saved_model_as_the_original(model, tmp_path):
+    NEW.to_csv(tmp_path / "new.csv", index=False)
+    model.save(tmp_path / "again.zip")
+    again = load(tmp_path / "again.zip")
+    assert_array_equal(again.predict_proba(str(tmp_path / "new.csv")), model.predict_proba(NEW))
+
+
+def test_a_model_that_the_libraries_score_differently_is_refused(finished, monkeypatch):
+    right = LightGBMTrees.log_odds
+    monkeypatch.setattr(LightGBMTrees, "log_odds", lambda *given: right(*given) + 0.01)
+    with pytest.raises(UserError, match=r"self-test.* its lightgbm .* lightgbm 4\."):
+        load(finished / "data/model.zip")
+
+
+def test_xgboost_3_0_is_refused_for_a_version_1_model_that_it_would_misread(monkeypatch):
+    monkeypatch.setattr("xgboost.__version__", "3.0.5")
+    with pytest.raises(UserError, match=r"XGBoost 3\.0\.5 would score this model wrongly"):
+        load(VERSION_1 / "model.zip")
+
+
+def test_the_written_format_names_every_part_and_key():
+    page = (ROOT / "docs/model-format.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \| ([^|]+) \|", page, re.MULTILINE)
+    written = {kind: " ".join(re.findall(r"`(\w+)`", keys)) for kind, keys in rows}
+    assert written == {kind: keys for kind, (_, keys) in PARTS.items()}
+
+
+def test_a_shap_explanation_holds_the_attributions_and_the_clean_values(model):
+    explanation, values = model.shap_explanation(NEW), model.explain(NEW)
+    assert isinstance(explanation, shap.Explanation)
+    assert explanation.feature_names == list(values)
+    assert_array_equal(explanation.values, values)
+    assert_array_equal(explanation.base_values, [values.attrs["base"]] * 60)
+    assert_array_equal(explanation[:, "dose"].data, NEW["dose"])
+    assert explanation[:, "smoker"].display_data.tolist() == NEW["smoker"].tolist()

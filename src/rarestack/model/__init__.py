@@ -1,1 +1,1 @@
-"""Cleaning, stack and threshold as one object: score, save, load."""
+"""The model that takes raw rows, and its file."""

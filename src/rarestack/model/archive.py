@@ -3,83 +3,88 @@
 import io
 import json
 import zipfile
-import zlib
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from pydantic import ValidationError
-from pydantic_core import to_jsonable_python
 
 from rarestack.core.errors import UserError
 from rarestack.core.files import whole
 from rarestack.core.limits import MOST_MODEL_BYTES
+from rarestack.model.format import VERSION, as_document, from_document
+from rarestack.model.migration import from_format_1
 from rarestack.model.model import Model
+from rarestack.model.self_test import failed_part, self_test
 
-FORMAT_VERSION = 1
 INDEX = "model.json"
 
 
 def save(model: Model, path: Path | str) -> None:
     members: dict[str, bytes] = {}
-    index = {"format": "rarestack", "version": FORMAT_VERSION}
-    index["model"] = _pack(model.model_dump(), members)
+    content = {"model": as_document(model), "self_test": self_test(model.stack)}
+    index = {"format": "rarestack", "version": VERSION, **_pack(content, members)}
     members = {INDEX: json.dumps(index, allow_nan=False).encode(), **members}
     _check_size(sum(map(len, members.values())), path)
     with whole(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for name, content in members.items():
+        for name, member in members.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 1)
 
 
 def load(path: Path | str) -> Model:
-    """Open a model exported by this or an earlier rarestack."""
+    """Open a model file from this or an earlier rarestack. No code in the file is run.
+
+    Parameters
+    ----------
+    path : str or Path
+        A study's `data/model.zip`, or a file from `RareStackClassifier.save`.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    UserError
+        If the file is damaged or newer, or if the installed libraries would score it differently.
+
+    Examples
+    --------
+    >>> 0 < load("model.zip").threshold < 1
+    True
+    """
     if not Path(path).is_file():
         raise UserError(f"There is no model file at {path}.")
     try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()), path)
-            index = json.loads(archive.read(INDEX))
-            if index["version"] > FORMAT_VERSION:
-                raise UserError(
-                    f"{path} has format version {index['version']}, and this rarestack reads up "
-                    f"to {FORMAT_VERSION}. Upgrade rarestack."
-                )
-            model = Model.model_validate(_unpack(index["model"], archive))
-    except UserError:
+        index = _read_index(path)
+        document = from_format_1(index["model"]) if index["version"] == 1 else index["model"]
+        model = from_document(document)
+        recorded = self_test(model.stack) if index["version"] == 1 else index["self_test"]
+        failed = failed_part(model.stack, **recorded)
+    except (UserError, ImportError, MemoryError):
         raise
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise _damaged(path, f"{place} is invalid") from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ValueError,
-        LookupError,
-        TypeError,
-        EOFError,
-        RuntimeError,
-        OSError,
-    ) as error:
-        raise _damaged(path, str(error)) from None
-    try:
-        model.stack.log_odds(model.reference.background)
-    except Exception as error:  # each booster raises its own type for trees that it cannot read
-        raise _damaged(path, f"it cannot score: {error}") from None
+    except Exception as error:  # each library raises its own types for what it cannot read
+        raise _damaged(path, f"{type(error).__name__}: {error}") from None
+    if failed:
+        versions = ", ".join(f"{name} {own}" for name, own in model.provenance["versions"].items())
+        raise UserError(
+            f"{path} fails its self-test: with the libraries installed here, its {failed} does "
+            f"not give the scores that it was saved with. It was made with {versions}; install "
+            "those, or export it again."
+        )
     return model
 
 
-def provenance(settings: dict[str, Any], layout: pd.DataFrame) -> dict[str, Any]:
-    """What a model was made from. No path and no time, so that reruns give the same bytes."""
-    libraries = ("rarestack", "catboost", "lightgbm", "numpy", "pandas", "scikit-learn")
-    return {
-        "versions": {name: version(name) for name in libraries},
-        "settings": to_jsonable_python(settings),
-        "training_rows": round(layout["weight"].sum()),
-        "training_events": int(layout["event"].sum()),
-    }
+def _read_index(path: Path | str) -> dict[str, Any]:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(sum(member.file_size for member in archive.infolist()), path)
+        index = json.loads(archive.read(INDEX))
+        if index["version"] > VERSION:
+            raise UserError(
+                f"{path} has format version {index['version']}, and this rarestack reads up to "
+                f"{VERSION}. Upgrade rarestack."
+            )
+        return _unpack(index, archive)
 
 
 def _damaged(path: Path | str, cause: str) -> UserError:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.files import whole, without_formulas
-from rarestack.core.logistic import sigmoid
 from rarestack.core.parallel import stream_anywhere
 from rarestack.core.progress import tracked
-from rarestack.core.stored import Array
 from rarestack.explanation.attribution import explain_stack
 from rarestack.model.model import Model, unseen_notices
 from rarestack.schema.cells import Cells
@@ -57,12 +57,12 @@ def _score_pieces(
 ) -> Iterator[pd.DataFrame]:
     cells, unseen = None, Counter[str]()
     for piece in read_pieces(source, reading):
-        cells = Cells(piece, reading, cells, model.reading)
-        X = model.matrix(cells)
-        risk = sigmoid(model.stack.log_odds(X))
+        cells = Cells(piece, reading, cells, model.schema.reading)
+        X = model.stack.columns.matrix(model.schema.apply(cells))
+        risk = expit(model.stack.log_odds(X))
         scores = pd.DataFrame({"probability": risk, "flag": (risk >= model.threshold).astype(int)})
-        if model.cleaning.id and cells.has(model.cleaning.id):
-            scores.insert(0, model.cleaning.id, cells.read(model.cleaning.id, "text"))
+        if model.cohort.id and cells.has(model.cohort.id):
+            scores.insert(0, model.cohort.id, cells.read(model.cohort.id, "text"))
         unseen.update(model.stack.columns.unseen(X))
         tally.rows += len(scores)
         tally.flagged += int(scores["flag"].sum())
@@ -81,7 +81,7 @@ def _score_folder(
     for file, (scores, own) in zip(files, stream_anywhere(_score_whole, tasks), strict=True):
         if list(scores) != (columns := columns or list(scores)):
             raise UserError(
-                f"Only one of {files[0]} and {file} has the column {model.cleaning.id!r}."
+                f"Only one of {files[0]} and {file} has the column {model.cohort.id!r}."
             )
         tally.rows += own.rows
         tally.flagged += own.flagged
@@ -101,7 +101,7 @@ def _reasons(model: Model, X: Array) -> pd.DataFrame:
     names, tables = np.array(model.stack.columns.names, object), []
     for start in range(0, len(X), EXPLAINED_AT_ONCE):
         block = X[start : start + EXPLAINED_AT_ONCE]
-        values = explain_stack(model.stack, block, model.reference.background).columns.values
+        values = explain_stack(model.stack, block).columns.values
         table = {}
         for rank, column in enumerate(np.argsort(-np.abs(values), kind="stable").T[:REASONS], 1):
             table[f"reason_{rank}"] = pd.array(names[column], dtype="str")
