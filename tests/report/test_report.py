@@ -3,10 +3,9 @@ import re
 
 import pandas as pd
 import pytest
-from support import lay_study, metrics_of, patients, run_stages
+from support import ast_settings, lay_study, metrics_of, patients, run_stages
 
 from rarestack.report.prose import _against_logistic
-from rarestack.settings.params import default_params
 from rarestack.sources.simulated import simulate
 
 
@@ -24,6 +23,7 @@ def test_the_page_answers_first_works_offline_and_names_nobody(finished):
     assert "Of every 1,000 rows" in first_screen
     assert "only about 22 events" in first_screen
     assert "3 shared stratified folds" in page
+    assert re.search(r"Early stopping.* ended CatBoost at round \d+, LightGBM", page)
     assert "Clustering needs 50" in page
     assert not re.search(r"https?:|<script", page)
     tables = [path.read_text() for path in (finished / "plots").rglob("*.csv")]
@@ -74,10 +74,14 @@ def test_a_users_text_stays_text(tmp_path):
 
 
 def test_simulated_results_say_so_everywhere(tmp_path):
-    ast = {key: default_params()[key] for key in ("cohort", "label")}
     data = {"source": "simulated", "path": "none", "simulation": {"rows": 2000}}
     study = run_stages(
-        lay_study(tmp_path, simulate(1, 0), ast, {"data": data, "explain": {"measurement": True}})
+        lay_study(
+            tmp_path,
+            simulate(1, 0),
+            ast_settings(),
+            {"data": data, "explain": {"measurement": True}},
+        )
     )
     page, figures = everything_in(study)
     assert "What goes with the measurement" in page

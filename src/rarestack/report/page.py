@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rarestack.report.display import readable
 from rarestack.report.prose import answers
-from rarestack.report.style import SIMULATED, Look, Tables
+from rarestack.report.style import SIMULATED, Files, Look, Tables
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class Page:
     methods: list[str]
 
 
-def render(page: Page, tables: Tables, figure_folders: list[Path], look: Look) -> str:
+def render(page: Page, tables: Tables, files: Files, look: Look) -> str:
     """A section appears when its tables or figures exist."""
     figures = {
-        path.stem: base64.b64encode(path.read_bytes()).decode()
-        for folder in figure_folders
-        for path in folder.glob("*.svg")
+        Path(name).stem: base64.b64encode(content).decode()
+        for name, content in files.items()
+        if name.endswith(".svg")
     }
     templates = Environment(
         loader=PackageLoader("rarestack.report"),

@@ -8,7 +8,7 @@ from rarestack.cohort.label import event_definition
 from rarestack.decision.rules import describe_rule
 from rarestack.encoding.training_set import kept_non_events
 from rarestack.report.style import Look, Tables, model_name
-from rarestack.settings.sections import Label, Preprocess, Recipe, Split, Threshold
+from rarestack.settings.sections import Label, Preprocess, RecipeSettings, Split, Threshold
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,13 @@ def _calibration_verdict(ratio: pd.Series) -> str:
 
 
 def methods(
-    recipe: Recipe, label: Label, split: Split, rule: Threshold, train: pd.DataFrame, resamples: int
+    recipe: RecipeSettings,
+    rounds: dict[str, int | None],
+    label: Label,
+    split: Split,
+    rule: Threshold,
+    train: pd.DataFrame,
+    resamples: int,
 ) -> list[str]:
     """`train` holds the training rows' outcomes."""
     training, stack, has_groups = recipe.training, recipe.stack, "group" in train
@@ -110,6 +116,7 @@ def methods(
         f"{model_name(name)} ({', '.join(f'{k} {v}' for k, v in recipe.learners[name].items())})"
         for name in stack.learners
     )
+    stops = ", ".join(f"{model_name(name)} at round {n}" for name, n in rounds.items() if n)
     folds = "forward folds, whose first block was not scored" if split.time else "stratified folds"
     meta = {
         "weights": "A logistic regression with non-negative weights, shrunk toward equal,",
@@ -123,8 +130,8 @@ def methods(
     }[recipe.calibration.method]
     fitting = [
         f"The learners were: {learners}.",
-        f"They were fitted on {training.folds} shared {folds} (seed {recipe.seed}); those with a "
-        "patience stopped at one point pooled over the folds.",
+        f"They were fitted on {training.folds} shared {folds} (seed {recipe.seed}).",
+        f"Early stopping, at one point pooled over the folds, ended {stops}." if stops else "",
         "Each was then refitted on all training rows."
         if training.refit or split.time
         else "Each learner's fold models were averaged.",

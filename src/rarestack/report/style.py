@@ -1,11 +1,11 @@
 """One look for every figure, and the files that figures and tables are saved as."""
 
+import io
 import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from rarestack.core.files import whole, write_csv
+from rarestack.core.files import csv_text
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, AMBER = COLOURS = (
@@ -43,6 +43,7 @@ STYLE: Any = {
 }
 
 Figures = Iterator[tuple[str, Figure]]
+Files = dict[str, bytes]
 Tables = dict[str, pd.DataFrame]
 
 _MODELS = {
@@ -137,23 +138,19 @@ def as_percent(*axis: Any) -> None:
         one.set_major_formatter(PercentFormatter(1))
 
 
-def save_exhibits(folder: Path, tables: Tables, figures: Figures, look: Look) -> None:
+def exhibits(folder: str, tables: Tables, figures: Figures, look: Look) -> Files:
     """Tables as CSV and figures as PNG and SVG. Figures are drawn here, under the style."""
-    with whole(folder) as partial:
-        partial.mkdir()
-        _save_exhibits(partial, tables, figures, look)
-
-
-def _save_exhibits(folder: Path, tables: Tables, figures: Figures, look: Look) -> None:
-    for name, table in tables.items():
-        write_csv(
-            folder / f"{name}.csv", table.assign(data="simulated") if look.is_simulated else table
-        )
+    mark = {"data": "simulated"} if look.is_simulated else {}
+    files = {f"{name}.csv": csv_text(own.assign(**mark)).encode() for name, own in tables.items()}
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG uses the reader's fonts
         for name, figure in figures:
             if look.is_simulated:
                 figure.supxlabel(SIMULATED, fontsize=9, color=ORANGE)
-            figure.savefig(folder / f"{name}.png")
+            figure.savefig(png := io.BytesIO(), format="png")
             figure.set_layout_engine(None)  # already laid out
-            figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+            figure.savefig(
+                svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None}
+            )
+            files |= {f"{name}.png": png.getvalue(), f"{name}.svg": svg.getvalue()}
+    return {f"{folder}/{name}": content for name, content in files.items()}
