@@ -1,63 +1,58 @@
-# The pipeline. Each stage lists its data, then its code, and is handed only the params it declares.
-# No stage that fits the model depends on validation_outcomes or test_outcomes.
-
-vars:
-  - src: src/rarestack
+# The pipeline. A stage's deps are its data, then its code: a script and the packages that it calls.
+# - Code that all stages share is listed once, under `check`, and its digest is in data/checked.json.
+# - A stage is handed only the params that it declares.
+# - No stage that fits the model depends on validation_outcomes or test_outcomes.
+# - Outputs are files, never folders, because DVC empties an output folder of whatever it holds.
 
 stages:
   check:
     cmd: python -m stages check
-    deps: [params.yaml,
-           stages/check.py, stages/runner.py,
-           "${src}/core", "${src}/cohort", "${src}/learners", "${src}/ensemble",
-           "${src}/evaluation/baselines.py", "${src}/study/check.py"]
-    outs: [data/checked.json, data/cross_validation/checked.json]
+    deps: [requirements.txt, params.yaml,
+           stages, src/rarestack]
+    outs: [data/checked.json, data/recipe.json, data/cross_validation/checked.json]
 
   ingest:
     cmd: python -m stages ingest
-    deps: [data/checked.json, "${data.path}",
-           stages/ingest.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/sources"]
+    deps: [requirements.txt, data/checked.json, "${data.path}",
+           stages/ingest.py, src/rarestack/sources]
     params: [data]
-    outs: [data/raw, data/names.json]
+    outs: [data/ingest/cells.parquet, data/ingest/notes.json, data/ingest/names.json]
 
   label:
     cmd: python -m stages label
-    deps: [data/raw,
-           stages/label.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/sources", "${src}/cohort"]
+    deps: [requirements.txt, data/checked.json, data/ingest/cells.parquet, data/ingest/notes.json,
+           stages/label.py, src/rarestack/sources, src/rarestack/schema, src/rarestack/cohort]
     params: [data.source, data.decimal, data.day_first, cohort, label, split.group, split.time,
              split.column]
-    outs: [data/cohort]
+    outs: [data/cohort/all.parquet, data/cohort/all_outcomes.parquet, data/cohort/strata.parquet,
+           data/cohort/subgroups.parquet, data/cohort/rules.joblib, data/cohort/record.json]
     metrics:
       - metrics/cohort.json: {cache: false}
 
   split:
     cmd: python -m stages split
-    deps: [data/cohort/predictors.parquet, data/cohort/outcomes.parquet, data/cohort/roles.parquet,
-           data/cohort/subgroups.parquet,
-           stages/split.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/split.py"]
+    deps: [requirements.txt, data/checked.json, data/cohort,
+           stages/split.py, src/rarestack/cohort]
     params: [split]
-    outs: [data/split]
+    outs: [data/split/train.parquet, data/split/train_outcomes.parquet,
+           data/split/validation.parquet, data/split/validation_outcomes.parquet,
+           data/split/test.parquet, data/split/test_outcomes.parquet,
+           data/split/test_subgroups.parquet]
 
   folds:
     cmd: python -m stages folds
-    deps: [data/split/train.parquet, data/split/train_outcomes.parquet,
-           data/split/validation.parquet, data/split/test.parquet,
-           stages/folds.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py",
-           "${src}/learners/shared", "${src}/ensemble", "${src}/diagnostics/drift.py"]
+    deps: [requirements.txt, data/checked.json, data/split/train.parquet,
+           data/split/train_outcomes.parquet, data/split/validation.parquet, data/split/test.parquet,
+           stages/folds.py, src/rarestack/cohort, src/rarestack/encoding]
     params: [seed, training]
-    outs: [data/folds]
+    outs: [data/folds/training.joblib, data/folds/held_out.joblib, data/folds/unused.json]
 
   audit:
     cmd: python -m stages audit
-    deps: [data/folds/training.joblib, data/split/train.parquet, data/split/validation.parquet,
-           data/split/test.parquet,
-           stages/audit.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort", "${src}/learners/shared", "${src}/ensemble",
-           "${src}/decision", "${src}/diagnostics/audit.py"]
+    deps: [requirements.txt, data/checked.json, data/folds/training.joblib,
+           data/split/train.parquet, data/split/validation.parquet, data/split/test.parquet,
+           stages/audit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
+           src/rarestack/diagnostics]
     params: [cohort.intended]
     outs: [data/audit/findings.json, data/audit/passed.json]
 
@@ -65,40 +60,35 @@ stages:
     foreach: ${stack.learners}
     do:
       cmd: python -m stages train ${item}
-      deps: [data/audit/passed.json, data/folds/training.joblib, data/folds/validation.joblib,
-             data/folds/test.joblib,
-             stages/train.py, stages/runner.py, stages/store.py,
-             "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py",
-             "${src}/learners/shared", "${src}/learners/${item}.py", "${src}/ensemble"]
+      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
+             stages/train.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+             src/rarestack/learners]
       params: [seed, training, preprocess, "learners.${item}"]
-      outs: ["data/learners/${item}.joblib", "data/scores/${item}.parquet"]
+      outs: ["data/learners/${item}.joblib", "data/learners/${item}.parquet"]
 
   baseline:
     foreach: ${baselines}
     do:
       cmd: python -m stages baseline ${item}
-      deps: [data/audit/passed.json, data/folds/training.joblib, data/folds/validation.joblib,
-             data/folds/test.joblib,
-             stages/baseline.py, stages/runner.py, stages/store.py,
-             "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py",
-             "${src}/learners/shared", "${src}/ensemble", "${src}/evaluation/baselines.py"]
+      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
+             stages/baseline.py, src/rarestack/encoding, src/rarestack/baselines]
       params: [seed]
       outs: ["data/baselines/${item}.parquet"]
 
   stack:
     cmd: python -m stages stack
-    deps: [data/scores, data/folds/layout.parquet,
-           stages/stack.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/learners", "${src}/ensemble", "${src}/evaluation/ablation.py"]
-    params: [seed, stack, meta_learners, calibration]
-    outs: [data/stack]
+    deps: [requirements.txt, data/checked.json, data/learners, data/folds/training.joblib,
+           stages/stack.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+           src/rarestack/learners, src/rarestack/stacking]
+    params: [seed, stack, "meta_learners.${stack.meta}", calibration]
+    outs: [data/stack/stack.joblib, data/stack/risks.parquet, data/stack/ablations.parquet,
+           data/stack/rounds.json]
 
   threshold:
     cmd: python -m stages threshold
-    deps: [data/stack/risks.parquet, data/stack/ablations.parquet, data/baselines,
-           data/split/validation_outcomes.parquet,
-           stages/threshold.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/decision"]
+    deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
+           data/stack/ablations.parquet, data/baselines, data/split/validation_outcomes.parquet,
+           stages/threshold.py, src/rarestack/decision]
     params: [threshold, baselines]
     outs: [data/thresholds.json]
 
@@ -106,25 +96,25 @@ stages:
     foreach: ${cross_validation.resampling}
     do:
       cmd: python -m stages cross_validate ${item}
-      deps: [data/audit/passed.json, data/split/train.parquet, data/split/train_outcomes.parquet,
+      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json,
+             data/split/train.parquet, data/split/train_outcomes.parquet,
              data/split/validation.parquet, data/split/validation_outcomes.parquet,
-             stages/cross_validate.py, stages/runner.py, stages/store.py,
-             "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py", "${src}/learners",
-             "${src}/ensemble", "${src}/decision", "${src}/evaluation"]
-      params: [seed, training, preprocess, stack, learners, meta_learners, calibration,
-               cross_validation.folds]
+             stages/cross_validate.py, src/rarestack/cohort, src/rarestack/encoding,
+             src/rarestack/scorers, src/rarestack/learners, src/rarestack/stacking,
+             src/rarestack/recipe]
+      params: [cross_validation.folds]
       outs: ["data/cross_validation/${item}.parquet"]
 
   evaluate:
     cmd: python -m stages evaluate
-    deps: [data/stack/risks.parquet, data/stack/ablations.parquet, data/baselines,
-           data/thresholds.json, data/cross_validation, data/split/validation_outcomes.parquet,
-           data/split/test_outcomes.parquet, data/split/test_subgroups.parquet,
-           stages/evaluate.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py",
-           "${src}/learners/shared", "${src}/ensemble", "${src}/decision", "${src}/evaluation"]
+    deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
+           data/stack/ablations.parquet, data/baselines, data/thresholds.json, data/cross_validation,
+           data/split/validation_outcomes.parquet, data/split/test_outcomes.parquet,
+           data/split/test_subgroups.parquet,
+           stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [seed, data.source, threshold, baselines, evaluation, cross_validation.resampling]
-    outs: [data/evaluation, plots/data]
+    outs: [data/evaluation.joblib, plots/data/roc.csv, plots/data/precision_recall.csv,
+           plots/data/calibration.csv, plots/data/threshold.csv, plots/data/confusion.csv]
     metrics:
       - metrics/validation.json: {cache: false}
       - metrics/test.json: {cache: false}
@@ -132,70 +122,59 @@ stages:
 
   export:
     cmd: python -m stages export
-    deps: [data/cohort/rules.joblib, data/names.json, data/learners, data/stack/head.joblib,
-           data/thresholds.json, data/folds/columns.joblib, data/folds/reference.joblib,
-           data/folds/layout.parquet,
-           stages/export.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/sources", "${src}/cohort", "${src}/learners", "${src}/ensemble",
-           "${src}/diagnostics/drift.py", "${src}/explanation/attribution.py",
-           "${src}/model/archive.py", "${src}/model/model.py"]
-    params: [data.source, data.decimal, data.day_first, seed, training, preprocess, stack, learners,
-             meta_learners, calibration, split, threshold, report]
+    deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
+           data/cohort/rules.joblib, data/split/train_outcomes.parquet, data/stack/stack.joblib,
+           data/thresholds.json,
+           stages/export.py, src/rarestack]
+    params: [data.source, split, threshold, report]
     outs: [data/model.zip]
 
   describe:
     cmd: python -m stages describe
-    deps: [data/cohort/predictors.parquet, data/split/train.parquet,
+    deps: [requirements.txt, data/checked.json, data/cohort/all.parquet, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/folds/training.joblib,
-           stages/describe.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py",
-           "${src}/learners/shared", "${src}/ensemble", "${src}/decision", "${src}/diagnostics"]
+           stages/describe.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
+           src/rarestack/diagnostics]
     params: [seed, preprocess]
-    outs: [data/description]
+    outs: [data/description.joblib]
 
   explain:
     cmd: python -m stages explain
-    deps: [data/learners, data/stack/head.joblib, data/folds/columns.joblib,
-           data/folds/reference.joblib, data/split/train.parquet, data/split/train_outcomes.parquet,
-           data/split/validation.parquet,
-           stages/explain.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py", "${src}/learners",
-           "${src}/ensemble", "${src}/explanation/attribution.py",
-           "${src}/explanation/measurement.py"]
-    params: [seed, stack.learners, explain]
-    outs: [data/explanation]
+    deps: [requirements.txt, data/checked.json, data/stack/stack.joblib, data/split/train.parquet,
+           data/split/train_outcomes.parquet, data/split/validation.parquet,
+           stages/explain.py, src/rarestack/encoding, src/rarestack/scorers, src/rarestack/stacking,
+           src/rarestack/explanation]
+    params: [seed, explain]
+    outs: [data/explanation.joblib]
 
   cluster:
     cmd: python -m stages cluster
-    deps: [data/explanation, data/split/validation_outcomes.parquet,
-           stages/cluster.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/explanation/clusters.py"]
+    deps: [requirements.txt, data/checked.json, data/explanation.joblib,
+           data/split/validation_outcomes.parquet,
+           stages/cluster.py, src/rarestack/explanation]
     params: [seed, cluster]
-    outs: [data/clusters]
+    outs: [data/clusters.joblib]
 
   draw:
     cmd: python -m stages draw
-    deps: [data/names.json, data/description, data/explanation, data/clusters,
-           stages/draw.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/cohort/dealing.py", "${src}/cohort/folds.py", "${src}/learners",
-           "${src}/ensemble", "${src}/diagnostics/describe.py", "${src}/explanation/attribution.py",
-           "${src}/report/data_figures.py", "${src}/report/explanation_figures.py",
-           "${src}/report/style.py"]
+    deps: [requirements.txt, data/checked.json, data/ingest/names.json, data/description.joblib,
+           data/explanation.joblib, data/clusters.joblib,
+           stages/draw.py, src/rarestack/explanation, src/rarestack/diagnostics, src/rarestack/report]
     params: [data.source, label, report.names]
-    outs: [plots/description, plots/explanation]
+    outs: [data/exhibits.joblib]
 
   report:
     cmd: python -m stages report
-    deps: [data/names.json, data/cohort/record.json, data/cohort/rules.joblib,
-           data/audit/findings.json, data/evaluation, data/description, data/clusters,
-           plots/description, plots/explanation, data/split/train_outcomes.parquet,
-           data/split/validation_outcomes.parquet, data/split/test_outcomes.parquet,
-           stages/report.py, stages/runner.py, stages/store.py,
-           "${src}/core", "${src}/sources", "${src}/cohort", "${src}/learners/shared",
-           "${src}/ensemble", "${src}/decision", "${src}/evaluation", "${src}/report"]
-    params: [data.source, seed, training, preprocess, stack, learners, meta_learners, calibration,
-             split, threshold, evaluation, report]
-    outs: [plots/evaluation, plots/report.html]
+    deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
+           data/cohort/record.json, data/cohort/rules.joblib, data/split, data/folds/unused.json,
+           data/audit/findings.json, data/stack/rounds.json, data/evaluation.joblib,
+           data/description.joblib, data/clusters.joblib, data/exhibits.joblib,
+           stages/report.py, src/rarestack]
+    params: [data.source, split, threshold, evaluation, report]
+    outs:
+      - plots/report.html
+      # Lists the figures and tables beside the report. DVC neither deletes nor restores it.
+      - plots/.written.json: {cache: false, persist: true}
 
 plots:
   - plots/data/roc.csv:

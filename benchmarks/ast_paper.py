@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
 
 from benchmarks.common import RARESTACK, data_folder, show, timed
@@ -37,7 +38,7 @@ def run(preset: str, overlay: dict[str, Any]) -> dict[str, float]:
         cohort, test = (
             json.loads((study / f"metrics/{n}.json").read_text()) for n in ("cohort", "test")
         )
-        intervals = pd.read_parquet(study / "data/evaluation/intervals.parquet")
+        intervals = joblib.load(study / "data/evaluation.joblib")["intervals"]
     ratio = intervals.query("model == 'stack' and metric == 'observed_expected'")["value"].item()
     return (
         cohort

@@ -11,31 +11,37 @@ import shap
 
 from benchmarks.common import data_folder, show
 from rarestack import RareStackClassifier
-from rarestack.diagnostics.drift import Reference
 from rarestack.explanation.attribution import explain_stack
 from rarestack.stacking.stack import Stack
 
 SMALL = ["RIAGENDR", "RIDAGEYR", "BMXBMI", "LBXSLDSI", "LBXSUA", "LBXPLTSI", "LBDHDD", "LBXFER"]
 
 
-def fitted(columns: list[str] | None) -> tuple[Stack, np.ndarray, np.ndarray]:
+def fitted(
+    columns: list[str] | None, calibration: str = "platt"
+) -> tuple[Stack, np.ndarray, np.ndarray]:
     """The default stack on NHANES, its background, and some validation rows."""
     rows = pd.read_parquet(data_folder() / "bench/nhanes.parquet")
     splits = pd.read_parquet(data_folder() / "bench/nhanes.splits.parquet")
     y, train = rows.pop("target"), splits["split_0"] == "train"
     X = rows[columns or list(rows)]
     graded = {"measurement": splits["ast"][train], "limit": splits["uln"][train]}
-    stack = RareStackClassifier().fit(X[train], y[train], **graded).stack_
-    background = Reference.of(X[train], stack.columns, 0).background
+    stack = (
+        RareStackClassifier({"calibration": {"method": calibration}})
+        .fit(X[train], y[train], **graded)
+        .model_.stack
+    )
+    background = stack.reference.background
     return stack, background, stack.columns.matrix(X[splits["split_0"] == "validation"])
 
 
-def error() -> pd.DataFrame:
-    stack, background, X = fitted(SMALL)
-    ours = explain_stack(stack, X[:200], background).columns.values
+def error(calibration: str) -> pd.DataFrame:
+    stack, background, X = fitted(SMALL, calibration)
+    ours = explain_stack(stack, X[:200]).columns.values
     exact = shap.ExactExplainer(stack.log_odds, background)(X[:200], silent=True).values
     same_top = np.abs(ours).argmax(axis=1) == np.abs(exact).argmax(axis=1)
     result = {
+        "calibration": calibration,
         "mean_abs_error": np.abs(ours - exact).mean(),
         "mean_abs_value": np.abs(exact).mean(),
         "correlation": np.corrcoef(ours.ravel(), exact.ravel())[0, 1],
@@ -47,7 +53,7 @@ def error() -> pd.DataFrame:
 def speed() -> pd.DataFrame:
     stack, background, X = fitted(None)
     start = time.perf_counter()
-    explain_stack(stack, X[:1200], background)
+    explain_stack(stack, X[:1200])
     ours = (time.perf_counter() - start) / 1200
     results = []
     for title, rows in (("our 16 synthetic rows", background), ("100 real rows", X[-100:])):
@@ -68,5 +74,8 @@ def speed() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    show(f"Against shap's ExactExplainer, {len(SMALL)} predictors, in log-odds", error())
+    show(
+        f"Against shap's ExactExplainer, {len(SMALL)} predictors, in log-odds",
+        pd.concat(map(error, ["platt", "isotonic"])),
+    )
     show("Per row, against shap's PermutationExplainer, 37 predictors", speed(), 1)

@@ -23,6 +23,7 @@ from rarestack import RareStackClassifier
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.metrics import Scored
+from rarestack.recipe.recipe import Recipe
 from rarestack.settings.params import default_params
 from rarestack.settings.presets import preset_overlay
 from rarestack.settings.sections import Threshold
@@ -103,7 +104,10 @@ def runs_on(table: str, split: int, python: Path) -> Iterator[Run]:
     fits = {OURS: fit_ours(train, held, **graded), THEIRS: fit_theirs(train, held, python)}
     if graded:
         fits["rarestack, yes/no labels"] = fit_ours(train, held)
-    fits["HybridNovel"] = fit_ours(train, held, preset_overlay("ast-paper"))
+    paper = {
+        key: own for key, own in preset_overlay("ast-paper").items() if key in Recipe.model_fields
+    }
+    fits["HybridNovel"] = fit_ours(train, held, paper)
     event, is_test = rows["target"][held.index].to_numpy(), (part[held.index] == "test").to_numpy()
     rule = Threshold(**default_params()["threshold"])
     for system, (risk, fit_seconds, predict_seconds) in fits.items():

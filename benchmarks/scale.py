@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from benchmarks.common import RARESTACK, Cost, show, timed
-from rarestack.core.logistic import logit, sigmoid
+from rarestack.core.logistic import clipped_logit
 from rarestack.study.template import stage_calls
 
 # Rows, numeric columns, levels of the categorical column, event rate.
@@ -37,15 +38,15 @@ def make_table(rows: int, numbers: int, levels: int, rate: float, seed: int = 0)
     x, level = rng.standard_normal((numbers, rows), np.float32), rng.integers(levels, size=rows)
     score = x[0] + 0.7 * x[1] * x[2] + 0.6 * np.abs(x[3]) + 0.3 * x[4:10].sum(axis=0)
     score += 0.6 * np.random.default_rng(0).standard_normal(levels)[level]
-    shift = float(logit(rate))
+    shift = float(clipped_logit(rate))
     for _ in range(8):
-        shift += np.log(rate / sigmoid(score + shift).mean())
+        shift += np.log(rate / expit(score + shift).mean())
     x[::3] = np.exp(x[::3])
     for column in x[1::4]:
         column[rng.random(rows) < 0.2] = np.nan
     table = pd.DataFrame(x.T).add_prefix("x")
     table["kind"] = pd.Series(level).astype("str").radd("k")
-    return table.assign(event=(rng.random(rows) < sigmoid(score + shift)).astype(int))
+    return table.assign(event=(rng.random(rows) < expit(score + shift)).astype(int))
 
 
 def stage_costs(study: Path) -> dict[str, Cost]:

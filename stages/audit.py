@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 
-from rarestack.cohort.split import PARTITIONS
 from rarestack.diagnostics.audit import audit
 from stages import store
 
 
 def run(intended: list[str]) -> None:
-    partitions = {name: store.load(f"split/{name}.parquet") for name in PARTITIONS}
+    partitions = {
+        name: store.load(f"split/{name}.parquet") for name in ("train", "validation", "test")
+    }
     findings = audit(store.load("folds/training.joblib"), partitions, intended)
     store.save("audit/findings.json", [asdict(finding) for finding in findings])
     # Training waits for this file and not for the findings, so a new finding refits nothing.

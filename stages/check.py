@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from rarestack.core.files import write_json, write_text
+from rarestack.recipe.recipe import Recipe
 from rarestack.settings.params import read_yaml
 from rarestack.settings.sections import Settings, parse
 from rarestack.study.check import check_settings
+from rarestack.study.template import shared_code_digest
 
 
 def run() -> None:
@@ -13,6 +15,8 @@ def run() -> None:
     check_settings(settings)
     if not Path(settings.data.path).exists():  # DVC needs every dependency to exist
         write_text(Path(settings.data.path) / "README", "NHANES files are downloaded to here.\n")
-    write_json("data/checked.json", {"checked": True})
+    write_json("data/checked.json", {"shared_code": shared_code_digest()})
+    # In place of params, so that the block of an unused learner reruns nothing.
+    write_json("data/recipe.json", Recipe.of(settings).model_dump())
     # Keeps the folder, on which `evaluate` depends, in being when no method is listed.
     write_json("data/cross_validation/checked.json", {"checked": True})

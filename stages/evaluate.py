@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from rarestack.core.files import write_csv
-from rarestack.evaluation import evidence
-from rarestack.evaluation.cross_validation import cross_validation_tables, mean_metrics
-from rarestack.evaluation.curves import plot_data, threshold_curve
-from rarestack.evaluation.evidence import STACK
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.cross_validation import mean_metrics
+from rarestack.evaluation.curves import plot_data
+from rarestack.evaluation.study import HeldOut, evaluation_tables, headline_metrics
 from rarestack.settings.sections import Evaluation, Threshold
 from stages import store
 
@@ -22,35 +18,21 @@ def run(
     evaluation: Evaluation,
     resampling: list[str],
 ) -> None:
-    outcomes = {p: store.load(f"split/{p}_outcomes.parquet") for p in ("validation", "test")}
-    groups = {p: own["group"].to_numpy() if "group" in own else None for p, own in outcomes.items()}
-    thresholds = store.load("thresholds.json")
-
-    def scored(risks: pd.DataFrame, part: str) -> dict[str, Scored]:
-        event = outcomes[part]["event"].to_numpy()
-        return {name: Scored(event, risks[name].to_numpy(), thresholds[name]) for name in risks}
-
-    models = {part: scored(store.all_risks(baselines, part), part) for part in outcomes}
-    stack = models["validation"][STACK]
-    variants = {"Full stack": stack} | scored(store.load("stack/ablations.parquet"), "validation")
-    subgroups = store.load("split/test_subgroups.parquet")
-    folded = {method: store.load(f"cross_validation/{method}.parquet") for method in resampling}
-    tables = {
-        **evidence.performance(
-            models["test"], subgroups, groups["test"], evaluation.resamples, seed
-        ),
-        **cross_validation_tables(folded, threshold),
-        "models": pd.concat(evidence.model_table(models[part], part) for part in models),
-        "ablations": evidence.model_table(variants, "validation").rename(
-            columns={"model": "variant"}
-        ),
-        "objective": threshold_curve(stack.event, stack.risk, threshold.weights),
-        "rules": evidence.rule_table(stack, threshold),
-        "stability": evidence.threshold_stability(stack, groups["validation"], threshold, seed),
-    }
-    store.save_tables("evaluation", tables)
-    for part in models:
-        store.save_metrics(part, models[part][STACK].headline(), source)
+    risks = store.load_risks(baselines)
+    tables = evaluation_tables(
+        HeldOut(store.load("split/validation_outcomes.parquet"), risks.loc["validation"]),
+        HeldOut(store.load("split/test_outcomes.parquet"), risks.loc["test"]),
+        store.load("stack/ablations.parquet"),
+        store.load("split/test_subgroups.parquet"),
+        {method: store.load(f"cross_validation/{method}.parquet") for method in resampling},
+        store.load("thresholds.json"),
+        threshold,
+        evaluation.resamples,
+        seed,
+    )
+    store.save("evaluation.joblib", tables)
+    for part in ("validation", "test"):
+        store.save_metrics(part, headline_metrics(tables, part), source)
     store.save_metrics("cross_validation", mean_metrics(tables), source)
     for name, points in plot_data(tables).items():
         write_csv(Path("plots/data") / f"{name}.csv", points.assign(data=source))

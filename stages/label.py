@@ -1,32 +1,32 @@
 """Clean the cells, keep the eligible rows, and label them."""
 
+from dataclasses import asdict
+from typing import Any
+
 from rarestack.cohort.build import build_cohort
 from rarestack.schema.cells import Cells
-from rarestack.settings.sections import Cohort, Label, Reading
-from rarestack.sources.table import Table, read_table
+from rarestack.settings.sections import Cohort, Decimal, Label, Reading, Roles
+from rarestack.sources.table import Table
 from stages import store
 
 
 def run(
     source: str,
-    decimal: str | None,
+    decimal: Decimal | None,
     day_first: bool | None,
     cohort: Cohort,
     label: Label,
-    group: str | None,
-    time: str | None,
-    column: str | None,
+    **roles: Any,
 ) -> None:
-    table = Table(
-        read_table(store.DATA / "raw/cells.parquet").frame, **store.load("raw/notes.json")
-    )
-    cells = Cells(table, Reading.model_validate({"decimal": decimal, "day_first": day_first}))
-    built = build_cohort(cells, cohort, label, {"group": group, "time": time, "column": column})
-    for name in ("predictors", "outcomes", "roles", "subgroups"):
-        store.save(f"cohort/{name}.parquet", getattr(built, name))
-    store.save("cohort/rules.joblib", built.rules)
-    store.save("cohort/record.json", built.record.model_dump())
-    counts = {"rows": len(built.outcomes), "events": int(built.outcomes["event"].sum())}
+    table = Table(store.load("ingest/cells.parquet"), **store.load("ingest/notes.json"))
+    cells = Cells(table, Reading(decimal=decimal, day_first=day_first))
+    built = build_cohort(cells, cohort, label, Roles(**roles))
+    store.save_dataset("cohort/all", built.dataset)
+    store.save("cohort/strata.parquet", built.strata)
+    store.save("cohort/subgroups.parquet", built.subgroups)
+    store.save("cohort/rules.joblib", (built.schema, built.rules))
+    store.save("cohort/record.json", asdict(built.record))
+    counts = {"rows": len(built.dataset), "events": int(built.dataset.event.sum())}
     store.save_metrics("cohort", counts, source)
     for note in built.record.notes:
         print(note)

@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from functools import reduce
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from rarestack.core.errors import exit_on_refusal
 from rarestack.core.progress import show_progress
 from rarestack.settings.params import read_yaml
 from rarestack.settings.sections import Settings, parse
+from rarestack.study.template import check_is_current
 
 
 def main() -> None:
@@ -27,6 +28,7 @@ def main() -> None:
 def run_stage(name: str, *item: str) -> None:
     from rarestack.core.parallel import compute_on
 
+    check_is_current(Path())
     settings = parse(Settings, read_yaml(Path("params.yaml")))
     stage = read_yaml(Path("dvc.yaml"))["stages"][name]
     keys = stage.get("do", stage).get("params", [])
@@ -36,9 +38,9 @@ def run_stage(name: str, *item: str) -> None:
 
 
 def _argument(settings: Settings, key: str, item: str = "") -> tuple[str, Any]:
-    """`stack.learners` arrives as `learners`, and `learners.${item}` as `block`."""
-    *sections, last = key.split(".")
-    section = reduce(getattr, sections, settings)
-    if last == "${item}":
-        return "block", dict(section)[item]
-    return last, getattr(section, last)
+    """`stack.learners` arrives as `learners`, and a block such as `learners.${item}` as `block`."""
+    section, _, chosen_by = key.partition(".${")
+    if chosen_by:
+        name = item if chosen_by == "item}" else attrgetter(chosen_by.removesuffix("}"))(settings)
+        return "block", getattr(settings, section)[name]
+    return key.rpartition(".")[2], attrgetter(key)(settings)

@@ -6,12 +6,9 @@ from stages import store
 
 
 def run(split: Split) -> None:
-    predictors = store.load("cohort/predictors.parquet")
-    parts = split_rows(
-        store.load("cohort/outcomes.parquet"), store.load("cohort/roles.parquet"), split
-    )
-    for name, rows in parts.rows.items():
-        store.save(f"split/{name}.parquet", predictors.iloc[rows])
-        store.save(f"split/{name}_outcomes.parquet", parts.outcomes.iloc[rows])
-    subgroups = store.load("cohort/subgroups.parquet").reindex(parts.rows["test"])
-    store.save("split/test_subgroups.parquet", subgroups)
+    cohort = store.load_dataset("cohort/all")
+    partitions = split_rows(cohort, store.load("cohort/strata.parquet"), split)
+    for name, rows in partitions.items():
+        store.save_dataset(f"split/{name}", cohort.take(rows))
+    subgroups = store.load("cohort/subgroups.parquet").reindex(partitions["test"])
+    store.save("split/test_subgroups.parquet", subgroups.reset_index(drop=True))

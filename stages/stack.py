@@ -2,29 +2,20 @@
 
 from typing import Any
 
-from rarestack.core.logistic import sigmoid
 from rarestack.settings.sections import Calibration, Stacking
-from rarestack.stacking.ablation import ablated_risks, member_risks
-from rarestack.stacking.head import fit_head
+from rarestack.stacking.ablation import ablated_risks, stack_and_member_risks
+from rarestack.stacking.fitting import fit_stack
+from rarestack.stacking.meta_learners import meta_learner_named
 from stages import store
 
 
-def run(
-    seed: int, stack: Stacking, meta_learners: dict[str, dict[str, Any]], calibration: Calibration
-) -> None:
-    layout = store.load("folds/layout.parquet")
-    train, validation, test = (
-        store.gather_scores("scores", stack.learners, part)
-        for part in ("train", "validation", "test")
-    )
-    head, _ = fit_head(train.to_numpy(), layout, stack, meta_learners, calibration, seed)
-    risks = {
-        "validation": member_risks(train, layout, validation),
-        "test": member_risks(train, layout, test),
-    }
-    for part, scores in (("validation", validation), ("test", test)):
-        risks[part].insert(0, "stack", sigmoid(head.log_odds(scores.to_numpy())))
-    store.save("stack/head.joblib", head)
-    store.save_scores("stack/risks.parquet", risks)
-    ablations = ablated_risks(train, layout, validation, stack, meta_learners, calibration, seed)
+def run(seed: int, stack: Stacking, block: dict[str, Any], calibration: Calibration) -> None:
+    data, meta_learner = store.load("folds/training.joblib"), meta_learner_named(stack.meta, block)
+    trained = [store.load(f"learners/{name}.joblib") for name in stack.learners]
+    held_out = store.load_scores("learners", stack.learners)
+    fitted = fit_stack(trained, data, stack.features, meta_learner, calibration, seed)
+    ablations = ablated_risks(fitted, held_out.loc["validation"], meta_learner, calibration, seed)
+    store.save("stack/stack.joblib", fitted.stack)
+    store.save("stack/risks.parquet", stack_and_member_risks(fitted, held_out))
     store.save("stack/ablations.parquet", ablations)
+    store.save("stack/rounds.json", {each.member.name: each.rounds for each in trained})

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 import pandas as pd
 
-from rarestack.core.files import whole, write_json
+from rarestack.core.files import whole, write_json, write_metrics
+
+if TYPE_CHECKING:
+    from rarestack.cohort.dataset import Dataset
 
 DATA = Path("data")
 
@@ -19,7 +22,7 @@ def save(name: str, artifact: Any) -> None:
         return
     with whole(DATA / name) as partial:
         if name.endswith(".parquet"):
-            artifact.to_parquet(partial, index=False)
+            artifact.to_parquet(partial)
         else:
             joblib.dump(artifact, partial)
 
@@ -30,46 +33,33 @@ def load(name: str) -> Any:
     return (pd.read_parquet if name.endswith(".parquet") else joblib.load)(DATA / name)
 
 
-def save_tables(folder: str, tables: dict[str, pd.DataFrame]) -> None:
-    (DATA / folder).mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        if len(table):
-            save(f"{folder}/{name}.parquet", table)
+def save_dataset(name: str, dataset: "Dataset") -> None:
+    """As two files, so that a stage can depend on the predictors without the outcomes."""
+    save(f"{name}.parquet", dataset.predictors)
+    save(f"{name}_outcomes.parquet", dataset.outcomes)
 
 
-def load_tables(folder: str) -> dict[str, pd.DataFrame]:
-    return {path.stem: pd.read_parquet(path) for path in sorted((DATA / folder).glob("*.parquet"))}
+def load_dataset(name: str) -> "Dataset":
+    from rarestack.cohort.dataset import Dataset
+
+    return Dataset(load(f"{name}.parquet"), load(f"{name}_outcomes.parquet"))
 
 
-def save_scores(name: str, by_partition: dict[str, Any]) -> None:
-    """One file for the scores of several partitions: arrays, or frames with a column per model."""
-    frames = [
-        (own if isinstance(own, pd.DataFrame) else pd.DataFrame({"score": own})).assign(
-            partition=part
-        )
-        for part, own in by_partition.items()
-    ]
-    save(name, pd.concat(frames))
+def save_scores(path: str, name: str, by_partition: dict[str, Any]) -> None:
+    scores = pd.concat({part: pd.DataFrame({name: own}) for part, own in by_partition.items()})
+    save(f"{path}/{name}.parquet", scores)
 
 
-def load_scores(name: str, partition: str) -> pd.DataFrame:
-    scores = pd.read_parquet(DATA / name, filters=[("partition", "==", partition)])
-    return scores.drop(columns="partition")
+def load_scores(path: str, names: Iterable[str]) -> pd.DataFrame:
+    """A column for each listed model, indexed by partition. A removed model's file may linger."""
+    return pd.concat([load(f"{path}/{name}.parquet") for name in names], axis=1)
 
 
-def gather_scores(folder: str, names: Iterable[str], partition: str) -> pd.DataFrame:
-    """A column for each listed model. Never a glob: a removed model's file stays on disk."""
-    return pd.DataFrame(
-        {n: load_scores(f"{folder}/{n}.parquet", partition)["score"] for n in names}
-    )
-
-
-def all_risks(baselines: list[str], partition: str) -> pd.DataFrame:
-    """The stack, its members, and the baselines."""
-    own = load_scores("stack/risks.parquet", partition)
-    return own.join(gather_scores("baselines", baselines, partition))
+def load_risks(baselines: list[str]) -> pd.DataFrame:
+    """Of the stack, its members, and the baselines."""
+    return pd.concat([load("stack/risks.parquet"), load_scores("baselines", baselines)], axis=1)
 
 
 def save_metrics(name: str, metrics: dict[str, Any], source: str) -> None:
     flag = {"simulated": True} if source == "simulated" and metrics else {}
-    write_json(Path("metrics") / f"{name}.json", metrics | flag)
+    write_metrics(Path("metrics") / f"{name}.json", metrics | flag)

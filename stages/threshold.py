@@ -7,6 +7,8 @@ from stages import store
 
 def run(threshold: Threshold, baselines: list[str]) -> None:
     event = store.load("split/validation_outcomes.parquet")["event"].to_numpy()
-    risks = store.all_risks(baselines, "validation").join(store.load("stack/ablations.parquet"))
+    risks = (
+        store.load_risks(baselines).loc["validation"].join(store.load("stack/ablations.parquet"))
+    )
     chosen = {name: choose_threshold(event, risks[name].to_numpy(), threshold) for name in risks}
     store.save("thresholds.json", chosen)

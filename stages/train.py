@@ -3,6 +3,7 @@
 from typing import Any
 
 from rarestack.learners.out_of_fold import train_members
+from rarestack.learners.registry import learner_named
 from rarestack.settings.sections import Preprocess, Training
 from stages import store
 
@@ -10,11 +11,9 @@ from stages import store
 def run(
     name: str, seed: int, training: Training, preprocess: Preprocess, block: dict[str, Any]
 ) -> None:
-    data = store.load("folds/training.joblib")
-    (trained,) = train_members({name: block}, data, training, preprocess, seed)
-    scores = {
-        part: trained.member.log_odds(store.load(f"folds/{part}.joblib"))
-        for part in ("validation", "test")
-    }
-    store.save(f"learners/{name}.joblib", trained.member)
-    store.save_scores(f"scores/{name}.parquet", {"train": trained.out_of_fold, **scores})
+    data, held_out = store.load("folds/training.joblib"), store.load("folds/held_out.joblib")
+    (trained,) = train_members({name: learner_named(name, block)}, data, training, preprocess, seed)
+    store.save(f"learners/{name}.joblib", trained)
+    store.save_scores(
+        "learners", name, {p: trained.member.log_odds(X) for p, X in held_out.items()}
+    )

@@ -7,7 +7,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def reached(stage):
-    found, waiting = set(), [ROOT / "stages" / f"{stage}.py", ROOT / "stages/runner.py"]
+    found, waiting = set(), [ROOT / "stages" / f"{stage}.py"]
     while waiting:
         path = waiting.pop()
         if path not in found:

@@ -12,17 +12,18 @@ import pandas as pd
 import pytest
 
 from rarestack.cohort.build import build_cohort
+from rarestack.recipe.recipe import Recipe
 from rarestack.schema.cells import Cells
 from rarestack.settings.params import default_params, overlaid, read_yaml
 from rarestack.settings.presets import preset_overlay
-from rarestack.settings.sections import Cohort, Label, Reading, Settings, parse
+from rarestack.settings.sections import Cohort, Label, Reading, Roles, Settings, parse
 from rarestack.sources.table import as_table, read_table
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
 from stages.runner import run_stage
 
 ROOT = Path(__file__).parents[1]
-QUICK = {
+QUICK_FIT = {
     "training": {"folds": 3},
     "learners": {
         "catboost": {"rounds": 30},
@@ -34,6 +35,8 @@ QUICK = {
         "xgboost": {"rounds": 30},
         "attention": {"rounds": 2},
     },
+}
+QUICK = QUICK_FIT | {
     "evaluation": {"resamples": 100},
     "explain": {"rows": 40, "measurement": False},
 }
@@ -79,14 +82,14 @@ def cells_of(source, **reading):
 
 def cohort_of(source, label=None, split_by=None, **cohort):
     label = Label(**(label or {"column": "sick"}))
-    return build_cohort(cells_of(source), Cohort(**cohort), label, split_by or {})
+    return build_cohort(cells_of(source), Cohort(**cohort), label, split_by or Roles())
 
 
 def lay_study(folder, table, *overlays):
     """A study's files without Git or DVC, for `run_stages`."""
     folder.mkdir(parents=True, exist_ok=True)
     table.to_csv(folder / "input.csv", index=False)
-    overlay = overlaid(preset_overlay("table"), QUICK)
+    overlay = QUICK
     own = {"data": {"path": "input.csv"}, "label": {"column": "sick"}, "cohort": {"id": "id"}}
     for more in (own, *overlays):
         overlay = overlaid(overlay, more)
@@ -131,3 +134,16 @@ def repro(folder, *arguments, **variables):
 
 def metrics_of(folder, name="test"):
     return json.loads((folder / "metrics" / f"{name}.json").read_text())
+
+
+def dataset_of(frame=None, **cohort):
+    return cohort_of(patients() if frame is None else frame, **{"id": "id"} | cohort).dataset
+
+
+def recipe_with(*overlays, preset="table"):
+    return Recipe.of(settings_with(QUICK, *overlays, preset=preset))
+
+
+def ast_settings():
+    """The AST study's cohort and label, for a table of simulated rows."""
+    return {key: preset_overlay("ast")[key] for key in ("cohort", "label")}

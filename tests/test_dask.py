@@ -11,15 +11,20 @@ import pandas as pd
 import pytest
 from distributed import Client
 from numpy.testing import assert_array_equal
-from support import QUICK, cohort_of, lay_study, metrics_of, patients, run_stages, settings_with
+from support import (
+    dataset_of,
+    lay_study,
+    metrics_of,
+    patients,
+    recipe_with,
+    run_stages,
+)
 
 from rarestack import UserError
 from rarestack.core import parallel
-from rarestack.evaluation.cross_validation import cross_validate
 from rarestack.model.predict import predict_file
+from rarestack.recipe.cross_validation import cross_validate
 from rarestack.settings.sections import Reading
-
-BUILT = cohort_of(patients(), id="id")
 
 
 def free_address():
@@ -76,8 +81,8 @@ def test_a_folder_is_scored_on_the_cluster_in_order(cluster, model, tmp_path, mo
 
 
 def test_cross_validation_survives_a_killed_worker(cluster):
-    recipe, pids, killed = settings_with(QUICK), cluster.run(os.getpid), []
-    local = cross_validate(BUILT.predictors, BUILT.outcomes, 6, recipe)
+    recipe, pids, killed = recipe_with(), cluster.run(os.getpid), []
+    local = cross_validate(dataset_of(), recipe, 6)
 
     def kill_a_busy_worker():
         deadline = time.monotonic() + 60
@@ -91,7 +96,7 @@ def test_cross_validation_survives_a_killed_worker(cluster):
     killer = threading.Thread(target=kill_a_busy_worker)
     killer.start()
     with parallel.compute_on(cluster.scheduler.address):
-        remote = cross_validate(BUILT.predictors, BUILT.outcomes, 6, recipe)
+        remote = cross_validate(dataset_of(), recipe, 6)
     killer.join()
     assert killed
     assert remote.equals(local)

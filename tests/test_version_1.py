@@ -33,3 +33,9 @@ def test_a_study_upgrades_and_gives_its_results(tmp_path):
     call(study, "rarestack", "run")
     assert metrics_of(study)["roc_auc"] == pytest.approx(before["roc_auc"], abs=0.005)
     assert (study / "plots/report.html").is_file()
+
+
+def test_plain_dvc_asks_for_the_upgrade(tmp_path):
+    zipfile.ZipFile(FROZEN / "study.zip").extractall(tmp_path)
+    done = call(tmp_path / "study", "rarestack-stage", "check", check=False)
+    assert "Upgrade it with `rarestack run`" in done.stderr

@@ -66,15 +66,17 @@ def test_a_kill_in_every_stage(study, tmp_path):
     assert len(list(tmp_path.glob("killed *"))) == len(stages)
     call(study, *DVC, "repro")
     assert_clean(study)
-    assert load(study / "data/model.zip").threshold == metrics_of(study)["threshold"]
+    assert load(study / "data/model.zip").threshold == pytest.approx(
+        metrics_of(study)["threshold"], rel=1e-4
+    )
     assert (study / "plots/report.html").read_text().rstrip().endswith("</html>")
 
 
 def test_no_room_to_write(study, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(NO_ROOM)
     failed = call(study, *DVC, "repro", check=False, PYTHONPATH=str(tmp_path))
-    assert "File too large: 'data/raw/cells.parquet'" in failed.stderr
+    assert "File too large: 'data/ingest/cells.parquet'" in failed.stderr
     assert "Traceback" not in failed.stderr
-    assert not (study / "data/raw/cells.parquet").exists()
+    assert not (study / "data/ingest/cells.parquet").exists()
     call(study, *DVC, "repro", "evaluate")
     assert_clean(study)

@@ -40,6 +40,15 @@ def test_what_scrambled_outcomes_change(clean, tmp_path, scrambled, unchanged):
     ] == unchanged
 
 
+def test_screening_cannot_see_test_outcomes(tmp_path):
+    """The column copies the outcome in every row, until the test outcomes are turned over."""
+    rows = ROWS.assign(twin=ROWS["sick"])
+    turned = rows.assign(sick=rows["sick"].where(rows["part"] != "test", 1 - rows["sick"]))
+    for name, own in {"copy": rows, "turned": turned}.items():
+        study = run_stages(lay_study(tmp_path / name, own, {"split": {"column": "part"}}), "folds")
+        assert "twin" in (study / "data/folds/unused.json").read_text()
+
+
 def test_a_noise_label_is_not_learnt_even_with_many_levels(tmp_path):
     rng = np.random.default_rng(0)
     rows = patients(6000).assign(
@@ -54,7 +63,7 @@ def test_a_noise_label_is_not_learnt_even_with_many_levels(tmp_path):
 )
 def test_no_fitting_stage_depends_on_held_out_outcomes(name):
     stage = read_yaml(ROOT / "dvc.yaml")["stages"][name]
-    barred = ["test_outcomes", "data/cohort", "data/raw"]
+    barred = ["test_outcomes", "data/cohort", "data/ingest"]
     barred += ["validation_outcomes"] * (name not in ("threshold", "cross_validate"))
     deps = stage.get("do", stage)["deps"]
     assert "data/split" not in deps

@@ -1,16 +1,19 @@
 """The root study under real DVC: only the right stages rerun."""
 
 import json
+import re
 import shutil
+import sys
 
 import pytest
 from imports import reached
 from support import QUICK, ROOT, call, edit_params, metrics_of, repro
 
-from rarestack.settings.params import overlaid, read_yaml
+from rarestack.settings.params import default_params, overlaid, read_yaml
 from rarestack.settings.presets import preset_overlay
 from rarestack.sources.simulated import simulate
 from rarestack.study.commands import DVC
+from rarestack.study.template import SHARED_CODE
 
 STAGES = read_yaml(ROOT / "dvc.yaml")["stages"]
 TRAINING = {"train@lightgbm", "train@elastic_net", "train@mlp"}
@@ -22,7 +25,7 @@ def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("root")
     for name in ("src", "stages"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore"):
+    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", "requirements.txt"):
         shutil.copy(ROOT / name, folder)
     simulate(2000, 0).to_csv(folder / "input.csv", index=False)
     own = {"data": {"source": "table", "path": "input.csv"}, "baselines": ["logistic"]}
@@ -86,20 +89,48 @@ def test_where_work_runs_invalidates_no_result(study):
     assert repro(study) == {"check"}
 
 
-def test_an_edited_module_reruns_the_stages_that_use_it_from_the_copy(study):
-    with (study / "src/rarestack/learners/mlp.py").open("a") as module:
-        module.write("\nprint('edited copy')\n")
-    assert stale(study) & (TRAINING | {"ingest", "label", "split", "threshold", "report"}) == {
-        "train@mlp"
-    }
-    assert "edited copy" in call(study, *DVC, "repro", "--single-item", "train@mlp").stdout
+def test_the_block_of_an_unused_learner_reruns_nothing_but_its_check(study):
+    edit_params(
+        study,
+        {"learners": {"xgboost": {"depth": 2}}, "meta_learners": {"weights": {"shrinkage": 1}}},
+    )
+    assert repro(study) == {"check"}
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
+
+
+def test_an_edit_to_calibration_runs_from_the_copy_and_retrains_nothing(study):
+    append(study / "src/rarestack/stacking/calibration.py", "\nprint('edited copy')\n")
+    output = call(study, *DVC, "repro", "threshold").stdout
+    assert re.findall(r"Running stage '(.+)'", output) == ["check", "stack"]
+    assert "edited copy" in output
+
+
+@pytest.mark.parametrize("path", ["requirements.txt", "src/rarestack/core/logistic.py"])
+def test_a_new_pin_or_an_edit_to_shared_code_reaches_every_stage(study, path):
+    append(study / path, "# changed\n")
+    repro(study, "check")
+    assert stale(study) >= TRAINING | {"ingest", "label", "split", "stack", "evaluate", "report"}
 
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_declares_all_the_code_that_it_imports(name):
-    stage = STAGES[name].get("do", STAGES[name])
-    declared = [ROOT / dep.replace("${src}", "src/rarestack") for dep in stage["deps"]]
-    assert not [path for path in reached(name) if not any(map(path.is_relative_to, declared))]
+    deps = STAGES[name].get("do", STAGES[name])["deps"]
+    declared = [*(ROOT / dep for dep in deps), *SHARED_CODE]
+    assert name == "check" or "data/checked.json" in deps
+    undeclared = [path for path in reached(name) if not any(map(path.is_relative_to, declared))]
+    assert not [str(path.relative_to(ROOT)) for path in undeclared]
+
+
+def test_the_root_study_is_the_ast_preset_and_no_source_of_defaults(study):
+    ast = overlaid(default_params(), preset_overlay("ast"))
+    assert read_yaml(ROOT / "params.yaml") == overlaid(ast, {"data": {"source": "simulated"}})
+    edit_params(study, {"seed": 7})
+    script = "import rarestack.settings.params as p; print(p.__file__, p.default_params()['seed'])"
+    said = call(study, sys.executable, "-c", script, PYTHONPATH=str(study / "src")).stdout
+    assert said.split() == [str(study / "src/rarestack/settings/params.py"), "42"]
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from rarestack.baselines.classifiers import baseline_named
 from rarestack.core.errors import UserError
-from rarestack.evaluation.baselines import baseline_named
-from rarestack.learners.out_of_fold import learner_options
+from rarestack.learners.registry import learner_named
 from rarestack.schema.indices import index_named
 from rarestack.settings.sections import Settings
-from rarestack.stacking.meta_learners import meta_options
+from rarestack.stacking.meta_learners import meta_learner_named
 
 
 def check_settings(settings: Settings) -> None:
     for name in dict.fromkeys([*settings.stack.learners, *settings.learners]):
-        learner_options(name, settings.learners.get(name, {}))
+        learner_named(name, settings.learners.get(name, {}))
     for name in dict.fromkeys([settings.stack.meta, *settings.meta_learners]):
-        meta_options(name, settings.meta_learners)
+        meta_learner_named(name, settings.meta_learners.get(name, {}))
     for name in settings.baselines:
         baseline_named(name)
     for name in settings.cohort.indices:

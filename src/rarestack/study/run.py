@@ -8,7 +8,6 @@ from typing import Any
 from rarestack.core.errors import UserError
 from rarestack.core.files import write_text
 from rarestack.settings.params import default_params, is_section, overlaid, read_yaml
-from rarestack.settings.presets import preset_overlay
 from rarestack.settings.sections import Settings, parse
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
@@ -33,7 +32,7 @@ def run_study(folder: Path) -> int:
 
 def bring_up_to_date(folder: Path) -> None:
     """Add new settings at their defaults, and renew the files that come from the package."""
-    defaults = overlaid(default_params(), preset_overlay("table"))
+    defaults = default_params()
     stored = read_yaml(folder / "params.yaml")
     parse(Settings, overlaid(defaults, stored))
     head, _, body = (folder / "dvc.yaml").read_text("utf-8").partition("\n")

@@ -13,8 +13,16 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from rarestack.settings.params import is_section, read_yaml, template_folder
+from rarestack.core.errors import UserError
+from rarestack.settings.params import DEFAULTS, is_section, read_yaml
 
+PACKAGE = Path(__file__).parents[1]
+# Holds the root study's dvc.yaml and stages: in the wheel, or else in a checkout.
+TEMPLATE = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.parents[1]
+SHARED_CODE = [
+    PACKAGE / "core", PACKAGE / "settings/sections.py", PACKAGE / "settings/params.py",
+    PACKAGE / "cohort/dataset.py", TEMPLATE / "stages/runner.py", TEMPLATE / "stages/store.py",
+]  # fmt: skip
 ROOT_COMMAND = "python -m stages"
 STUDY_COMMAND = "rarestack-stage"
 GENERATED = "# Written by rarestack, and renewed by `rarestack run`. Checksum: "
@@ -38,7 +46,7 @@ GITIGNORE = """\
 
 def run_packaged_stage() -> None:
     """The `rarestack-stage` command: the packaged `stages` folder, under its usual name."""
-    folder = template_folder() / "stages"
+    folder = TEMPLATE / "stages"
     spec = util.spec_from_file_location("stages", folder / "__init__.py")
     assert spec is not None
     sys.modules["stages"] = util.module_from_spec(spec)
@@ -46,16 +54,17 @@ def run_packaged_stage() -> None:
 
 
 def pipeline_text() -> str:
-    """dvc.yaml for a study, whose stages depend on requirements.txt in place of the code."""
-    pipeline = read_yaml(template_folder() / "dvc.yaml")
-    del pipeline["vars"]
-    for stage in pipeline["stages"].values():
-        stage = stage.get("do", stage)
-        stage["cmd"] = stage["cmd"].replace(ROOT_COMMAND, STUDY_COMMAND)
-        data = [dep for dep in stage["deps"] if not dep.startswith(("${src}", "stages/"))]
-        stage["deps"] = [*data, "requirements.txt"]
-    body = dump_yaml(pipeline)
+    """dvc.yaml for a study, in which requirements.txt stands for the code."""
+    _, stages = (TEMPLATE / "dvc.yaml").read_text("utf-8").split("\n\n", 1)
+    body = re.sub(r",\s+(stages|src)\b[\w/.]*", "", stages).replace(ROOT_COMMAND, STUDY_COMMAND)
     return f"{GENERATED}{checksum(body)}\n{body}"
+
+
+def check_is_current(folder: Path) -> None:
+    """Another version's dvc.yaml would hand the stages the wrong files and settings."""
+    head = (folder / "dvc.yaml").read_text("utf-8").partition("\n")[0]
+    if head.startswith(GENERATED) and not pipeline_text().startswith(head):
+        raise UserError("Another rarestack made this study. Upgrade it with `rarestack run`.")
 
 
 def stage_calls(folder: Path) -> list[tuple[str, ...]]:
@@ -70,17 +79,19 @@ def stage_calls(folder: Path) -> list[tuple[str, ...]]:
     return calls
 
 
+def shared_code_digest() -> str:
+    return _code_digest(SHARED_CODE)
+
+
+def _code_digest(places: list[Path]) -> str:
+    files = {path for place in places for path in [place, *place.rglob("*")]}
+    code = [path for path in files if path.suffix in (".py", ".yaml", ".json", ".html", ".css")]
+    return checksum("".join(sorted(path.read_text("utf-8") for path in code)))
+
+
 def requirements_text() -> str:
     """The installed versions. The digest tells apart builds that share a version number."""
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
-    files = {*package.rglob("*"), *(template_folder() / "stages").glob("*.py")}
-    kept = [path for path in files if path.suffix in (".py", ".yaml", ".json", ".html", ".css")]
-    for content in sorted(
-        path.read_bytes()
-        for path in kept
-        if path.parent.name != "_template" and path.parent != template_folder()
-    ):
-        digest.update(content)
+    digest = _code_digest([PACKAGE, TEMPLATE / "stages", TEMPLATE / "dvc.yaml"])
     needs = [need for need in metadata.requires("rarestack") or [] if "extra" not in need]
     names = {re.split(r"[^\w.-]", need)[0] for need in needs}
     pins = [
@@ -88,14 +99,14 @@ def requirements_text() -> str:
         for name in sorted(names)
         for d in [*metadata.distributions(name=name)][:1]
     ]
-    head = f"# rarestack {metadata.version('rarestack')}, code {digest.hexdigest()[:16]}"
+    head = f"# rarestack {metadata.version('rarestack')}, code {digest}"
     return "\n".join(
         [head, "# Renewed by `rarestack run`; a change reruns every stage.", *pins, ""]
     )
 
 
 def params_text(overlay: dict[str, Any]) -> str:
-    params = read_yaml(template_folder() / "params.yaml", keep_comments=True)
+    params = read_yaml(DEFAULTS, keep_comments=True)
     write_into(params, overlay)
     return dump_yaml(params)
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import pandas as pd
+from scipy.special import expit
 
-from rarestack.cohort.split import groups_of
+from rarestack.cohort.groups import groups_of
 from rarestack.core.errors import UserError
-from rarestack.core.files import write_json, write_text
-from rarestack.core.logistic import sigmoid
-from rarestack.diagnostics.drift import LARGE_SHIFT
+from rarestack.core.files import WRITTEN, write_files, write_metrics
+from rarestack.diagnostics.drift import LARGE_SHIFT, drift_table
 from rarestack.evaluation.bootstrap import affordable
 from rarestack.evaluation.evidence import STACK, flow_table, model_table, performance
 from rarestack.evaluation.metrics import Scored
@@ -17,9 +17,9 @@ from rarestack.report.data_figures import drift_figure
 from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.page import Page, render
 from rarestack.report.prose import interval_method, outcome_sentence
-from rarestack.report.style import Figures, Look, Tables, save_exhibits
+from rarestack.report.style import Figures, Look, Tables, exhibits
 from rarestack.schema.cells import Cells
-from rarestack.schema.schema import Column, as_levels
+from rarestack.schema.column import Column
 from rarestack.settings.sections import Reading
 from rarestack.sources.table import read_table
 
@@ -32,35 +32,31 @@ def validate(
     model: Model, source: Path, folder: Path, reading: Reading
 ) -> tuple[dict[str, float], list[str]]:
     """Write the report, metrics and exhibits into `folder`; return the metrics and findings."""
-    if folder.exists() and (
-        folder.is_file() or {p.name for p in folder.iterdir()} not in (set(), _OUTPUTS)
-    ):
+    is_ours = (folder / WRITTEN).exists() or {p.name for p in folder.glob("*")} in (set(), _OUTPUTS)
+    if folder.is_file() or not is_ours:
         raise UserError(f"{folder} already holds other files. Name a new or empty folder.")
-    cells = Cells(read_table(source, reading), reading, habit=model.reading)
-    outcome, exclusions = model.labelling.apply(cells, is_training=False)
-    rows = outcome.table.index
+    cells = Cells(read_table(source, reading), reading, trained_on=model.schema.reading)
+    outcome, exclusions = model.cohort.apply(cells, is_training=False)
+    rows, columns = outcome.table.index, model.stack.columns
     cells.repairs.clear()
-    X, columns = model.matrix(cells)[rows], model.stack.columns
+    X = columns.matrix(model.schema.apply(cells))[rows]
     notes = [*outcome.notes, *cells.notes()]
-    ties = {"id": model.cleaning.id, "group": model.group}
-    roles = _levels(
-        cells, {role: Column(name=n, kind="text") for role, n in ties.items() if n}, rows
-    )
-    group = groups_of(roles.assign(key=range(len(rows))))
-    subgroups = _levels(cells, {column.name: column for column in model.subgroups}, rows)
+    ties = [Column(name, "text") for name in (model.cohort.id, model.cohort.group) if name]
+    group = groups_of([tie for _, tie in _levels(cells, ties, rows).items()], rows.to_numpy())
+    subgroups = _levels(cells, model.cohort.subgroups, rows)
     scored = Scored(
-        outcome.table["event"].to_numpy(), sigmoid(model.stack.log_odds(X)), model.threshold
+        outcome.table["event"].to_numpy(), expit(model.stack.log_odds(X)), model.threshold
     )
     tables = performance({STACK: scored}, subgroups, group, RESAMPLES, seed=0) | {
         "models": model_table({STACK: scored}, PARTITION),
-        "drift": model.reference.drift(X, columns),
+        "drift": drift_table(X, columns, model.stack.reference),
         "flow": flow_table(len(cells.table.frame), exclusions, {"evaluated": scored.event}),
     }
     look = Look(model.names, model.is_simulated)
     findings = [*_drift_findings(tables["drift"], look), *unseen_notices(columns.unseen(X))]
     page = Page(
         title=f"{model.title}: validation on new data",
-        outcome=outcome_sentence(model.labelling.label, look),
+        outcome=outcome_sentence(model.cohort.label, look),
         partition=PARTITION,
         findings=findings,
         notes=notes,
@@ -71,14 +67,14 @@ def validate(
             interval_method(group is not None, affordable(RESAMPLES, len(rows))),
         ],
     )
-    save_exhibits(folder / "exhibits", tables, _figures(tables, look), look)
-    write_json(folder / "metrics.json", scored.headline())
-    write_text(folder / "report.html", render(page, tables, [folder / "exhibits"], look))
+    files = exhibits("exhibits", tables, _figures(tables, look), look)
+    write_files(folder, files | {"report.html": render(page, tables, files, look).encode()})
+    write_metrics(folder / "metrics.json", scored.headline())
     return scored.headline(), findings
 
 
-def _levels(cells: Cells, columns: dict[str, Column], rows: pd.Index) -> pd.DataFrame:
-    present = {key: as_levels(c).read(cells) for key, c in columns.items() if cells.has(c.name)}
+def _levels(cells: Cells, columns: list[Column], rows: pd.Index) -> pd.DataFrame:
+    present = {column.name: column.read(cells) for column in columns if cells.has(column.name)}
     return pd.DataFrame(present, index=cells.table.frame.index).loc[rows].reset_index(drop=True)
 
 
