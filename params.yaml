@@ -11,18 +11,22 @@ data:
   day_first: null          # true or false: decides dates such as 01/02/2024
   encoding: utf-8          # of a text file
   sheet: null              # of a workbook that holds several tables
+  missing: []              # values that mean "no answer" in any column, such as UNK
   bridge_assays: true      # nhanes: put results from different analysers on one scale
   routine_panel: false     # nhanes, simulated: add 23 routine values, none a liver enzyme
   simulation: {rows: 20000, seed: 0}
 
 cohort:
   id: SEQN                 # never a predictor; rows that share an id stay together
-  eligible:                # rows must meet all of these: min, max, above, below, one_of
+  person: null             # names each row's person, where the id names a visit
+  distinct_rows: false     # true vouches that look-alike rows are different, real people
+  eligible:                # rows must meet all of these: min, max, above, below, one_of, none_of
     RIDAGEYR: {min: 18}
     LBXSASSI: {above: 0}
   predictors: null         # a list of columns, or null for all that have no other role
   drop: [cycle]            # columns that are not predictors
   categorical: [RIAGENDR]  # numbers that are codes; text columns are categorical anyway
+  numeric: []              # numbers that only look like codes, such as ages typed 07
   indices: [VNEGFR, homa_ir, nlr, plr, sii, tg_hdl_ratio, tyg_index]  # derived predictors
   ranges:                  # a value outside its range counts as missing
     BMXBMI: {min: 10, max: 150}
@@ -31,14 +35,16 @@ cohort:
   levels:                  # names for codes
     RIAGENDR: {"1": male, "2": female}
   subgroups: [RIAGENDR, cycle]  # test results are also given for each level of these
-  intended: []             # predictors that may be near-perfect or look like ids
+  intended: []             # predictors that may be near-perfect, or look like ids or survey weights
 
 label:
   column: LBXSASSI
   by: RIAGENDR             # the column whose level picks the limit
   uln: {male: 48, female: 43, default: 45}  # event: value > limit
   lln: null                # event: value < limit
-  positive: null           # without limits: the value that marks an event
+  at_least: null           # event: value >= limit
+  at_most: null            # event: value <= limit
+  positive: null           # without limits: the value, or list of values, that marks an event
 
 split:
   seed: 42

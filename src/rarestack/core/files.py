@@ -7,10 +7,13 @@ import hashlib
 import json
 import os
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import psutil
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +29,11 @@ def whole(target: Path | str) -> Iterator[Path]:
     """Yield a temporary path, and rename it to `target` on success."""
     target = Path(target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    partial = target.with_name(f".{target.name}.{os.getpid()}-{secrets.token_hex(4)}.partial")
     for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
-        leftover.unlink(missing_ok=True)  # from a run that was killed
+        writer = leftover.suffixes[-2][1:].partition("-")[0]
+        if writer.isdigit() and not psutil.pid_exists(int(writer)):  # it was killed
+            leftover.unlink(missing_ok=True)
     try:
         yield partial
         partial.replace(target)

@@ -12,7 +12,7 @@ _NEEDS_A_STUDY = {
         "source path encoding sheet bridge_assays routine_panel simulation",
         "it reads no file, and takes its rows as X",
     ),
-    "label": ("by uln lln", "pass y, with `measurement` and `limit`"),
+    "label": ("by uln lln at_least at_most", "pass y, with `measurement` and `limit`"),
     "split": ("seed validation test column", "it keeps no rows back, unless given `validation`"),
 }
 _ONLY_FOR_REPORTS = ("baselines", "evaluation", "cross_validation", "explain", "cluster")

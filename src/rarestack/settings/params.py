@@ -12,7 +12,18 @@ DEFAULTS = Path(__file__).with_name("defaults.yaml")
 
 # These hold the user's own names, so a default must never be mixed into them.
 _WHOLE_VALUES = frozenset(
-    {"eligible", "ranges", "missing_codes", "levels", "names", "uln", "lln", "weights"}
+    {
+        "eligible",
+        "ranges",
+        "missing_codes",
+        "levels",
+        "names",
+        "uln",
+        "lln",
+        "at_least",
+        "at_most",
+        "weights",
+    }
 )
 
 

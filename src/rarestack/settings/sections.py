@@ -1,5 +1,7 @@
 """params.yaml as frozen, typed objects. The defaults and their comments are in defaults.yaml."""
 
+from datetime import date
+from itertools import combinations
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -16,14 +18,17 @@ from pydantic import (
 )
 
 from rarestack.core.errors import UserError, suggestion
+from rarestack.core.remedies import given_settings, option
 
 FORMAT_VERSION = 1
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads a bare 1 or true as a number or a boolean; as a level's name it is text."""
+    """YAML reads a bare 1, true or 1900-01-01 as what it spells; as a level's name it is text."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, int | float):
         return str(int(value) if float(value).is_integer() else value)
     return value
@@ -68,6 +73,7 @@ class Reading(Section):
     day_first: bool | None = None
     encoding: str = "utf-8"
     sheet: Text | None = None
+    missing: list[Text] = []
 
 
 class Data(Reading):
@@ -88,14 +94,18 @@ class Bounds(Section):
     above: float | None = None
     below: float | None = None
     one_of: list[Text] | None = None
+    none_of: list[Text] | None = None
 
 
 class Cohort(Section):
     id: Text | None = None
+    person: Text | None = None
+    distinct_rows: bool = False
     eligible: dict[Text, Bounds] = {}
     predictors: Names | None = None
     drop: Names = []
     categorical: Names = []
+    numeric: Names = []
     indices: Names = []
     ranges: dict[Text, Bounds] = {}
     missing_codes: dict[Text, list[Text]] = {}
@@ -109,17 +119,32 @@ class Label(Section):
     by: Text | None = None
     uln: Limits | None = None
     lln: Limits | None = None
-    positive: Text | None = None
+    at_least: Limits | None = None
+    at_most: Limits | None = None
+    positive: Text | Annotated[list[Text], Field(min_length=1)] | None = None
+
+    @property
+    def limits(self) -> dict[str, dict[str, float]]:
+        """Those that are set, by their key."""
+        keys = ("uln", "lln", "at_least", "at_most")
+        return {key: getattr(self, key) for key in keys if getattr(self, key)}
 
     @property
     def is_measured(self) -> bool:
-        return self.uln is not None or self.lln is not None
+        return bool(self.limits)
+
+    @property
+    def positives(self) -> list[str]:
+        return [self.positive] if isinstance(self.positive, str) else self.positive or []
 
     @model_validator(mode="after")
     def _one_definition(self) -> Self:
-        if self.is_measured and self.positive is not None:
-            raise ValueError("set `positive` or limits (`uln`, `lln`), not both")
-        if self.by is None and {*(self.uln or {}), *(self.lln or {})} - {"default"}:
+        given = [*self.limits, *["positive"] * bool(self.positives)]
+        for first, second in combinations(given, 2):
+            if {first, second} in ({"uln", "at_least"}, {"lln", "at_most"}) or second == "positive":
+                first, second = option(f"label.{first}"), option(f"label.{second}")
+                raise ValueError(f"give {first} or {second}, not both")
+        if self.by is None and {key for own in self.limits.values() for key in own} - {"default"}:
             raise ValueError("limits per level need `by`, the column that holds those levels")
         if self.by is not None and not self.is_measured:
             raise ValueError("`by` picks a limit, so it needs `uln` or `lln`")
@@ -278,7 +303,8 @@ def parse(kind: type[S], params: Any, under: str = "") -> S:
     except ValidationError as error:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         lines = [_describe(dict(fault), kind, under) for fault in faults]
-        raise UserError("Invalid settings in params.yaml:\n  " + "\n  ".join(lines)) from None
+        heading = f"Invalid settings{given_settings(' in params.yaml')}:"
+        raise UserError("\n  ".join([heading, *lines])) from None
 
 
 def _describe(fault: dict[str, Any], kind: type[BaseModel], under: str) -> str:
@@ -288,7 +314,9 @@ def _describe(fault: dict[str, Any], kind: type[BaseModel], under: str) -> str:
     if fault["type"] == "missing":
         return f"{key} is missing."
     problem = fault["msg"].removeprefix("Value error, ")
-    return f"{key} is {fault['input']!r}: {problem}." if key else f"{problem}."
+    if not key or isinstance(fault["input"], dict):
+        return f"{given_settings(key + ' is faulty: ') if key else ''}{problem}."
+    return f"{option(key)} is {fault['input']!r}: {problem}."
 
 
 def _keys(kind: Any, fault: dict[str, Any]) -> list[str]:
