@@ -1,7 +1,12 @@
 """CSV and TSV files."""
 
+import bz2
 import csv
+import gzip
 import io
+import lzma
+import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -12,26 +17,37 @@ import pandas as pd
 
 from rarestack.core.errors import UserError
 from rarestack.core.limits import check_table_size
+from rarestack.core.remedies import option
 from rarestack.settings.sections import Reading
 from rarestack.sources.header import filled, header_row
 
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 SEPARATORS = "\t;|,"
 SAMPLE_LINES = 200
 PIECE_CHARACTERS = 1 << 24
+_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def inner_suffix(path: Path) -> str:
+    """The .csv of table.csv.gz. Only text is read through compression."""
+    suffix, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
+    return inner if suffix in _COMPRESSED and inner in SUFFIXES else suffix
 
 
 def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
     encoding = "utf-8-sig" if reading.encoding.lower() in ("utf-8", "utf8") else reading.encoding
     try:
-        with path.open(encoding=encoding) as file:
+        with _COMPRESSED.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
             yield from _pieces(file, path)
     except (UnicodeError, LookupError) as error:
         raise UserError(
             f"{path} cannot be read as {reading.encoding} text ({error}). Save it as UTF-8, or "
-            "name its encoding with data.encoding or --encoding, such as cp1252 or utf-16."
+            f"name its encoding with {option('data.encoding')}, such as cp1252 or utf-16."
         ) from None
     except csv.Error as error:
         raise UserError(f"{path} is not valid CSV ({error}). Look for an unclosed quote.") from None
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise UserError(f"{path} cannot be unpacked ({error}). Copy it again.") from None
 
 
 def _pieces(file: TextIO, path: Path) -> Iterator[pd.DataFrame]:
@@ -44,20 +60,41 @@ def _pieces(file: TextIO, path: Path) -> Iterator[pd.DataFrame]:
     file.seek(0)
     reader = csv.reader(iter(file.readline, ""), delimiter=separator, skipinitialspace=True)
     *_, header = islice(reader, header_row(rows) + 1)
+    lines_before, text = reader.line_num, _next_lines(file)
+    header = _fitted(header, sample[lines_before:], separator)
     check_table_size(str(path), 0, len(header))
-    lines_before = reader.line_num
-    while text := file.read(PIECE_CHARACTERS):
-        text += file.readline()
-        # An odd number of quotes may mean that a cell runs on past this line.
-        if text.count('"') % 2:
-            for line in islice(iter(file.readline, ""), SAMPLE_LINES * 50):
-                text += line
-                if line.count('"') % 2:
-                    break
+    while True:
         frame = _parse(text, separator, len(header), path, lines_before).set_axis(header, axis=1)
         frame.attrs["separator"] = separator
-        lines_before += text.count("\n")
         yield frame
+        lines_before += text.count("\n")
+        if not (text := _next_lines(file)):
+            return
+
+
+def _next_lines(file: TextIO) -> str:
+    text = file.read(PIECE_CHARACTERS) + file.readline()
+    # An odd number of quotes may mean that a cell runs on past this line.
+    if text.count('"') % 2:
+        for line in islice(iter(file.readline, ""), SAMPLE_LINES * 50):
+            text += line
+            if line.count('"') % 2:
+                break
+    return text
+
+
+def _fitted(header: list[str], lines: list[str], separator: str) -> list[str]:
+    """The header, lengthened or shortened by blank names where all the rows agree on that."""
+    rows = [row for row in csv.reader(lines, delimiter=separator) if filled(row)]
+    widths = {len(row) for row in rows}
+    if len(widths) != 1 or (width := min(widths)) == len(header):
+        return header
+    if not filled(header[width:]) and not any(filled(row[len(header) :]) for row in rows):
+        return [*header, *[""] * width][:width]
+    # R leaves its row names out of the header. An unquoted decimal comma also adds a cell.
+    is_r = lines[0].startswith('"') or separator != "," or re.search(r"\d\.\d", "".join(lines))
+    has_row_names = is_r and width == len(header) + 1 and len({row[0] for row in rows}) == len(rows)
+    return ["", *header] if has_row_names and len(rows) > 1 else header
 
 
 def _regularity(lines: list[str], separator: str) -> int:
@@ -97,11 +134,18 @@ def _parse_strictly(
     text: str, separator: str, names: list[str], path: Path, lines_before: int
 ) -> pd.DataFrame:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line = [], lines_before + 1
+    rows, line, lines = [], lines_before + 1, text.split("\n")
     try:
         for row in reader:
-            if len(row) == len(names):
-                rows.append(row)
+            spanned = [own for own in lines[line - lines_before - 1 : reader.line_num] if own]
+            if len(spanned) > 1 and all(own.count(separator) >= len(names) - 1 for own in spanned):
+                raise UserError(
+                    f"A quote on line {line:,} of {path} is closed only on line "
+                    f"{lines_before + reader.line_num:,}, and swallows the rows between. "
+                    "Remove both."
+                )
+            if len(row) >= len(names) and not filled(row[len(names) :]):
+                rows.append(row[: len(names)])
             elif filled(row):
                 raise UserError(
                     f"Line {line:,} of {path} has {len(row)} cells, but the header has "

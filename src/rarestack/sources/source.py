@@ -8,12 +8,12 @@ from rarestack.sources.simulated import simulate
 from rarestack.sources.table import Table, read_table
 
 
-def read_source(data: Data) -> tuple[Table, dict[str, str]]:
+def read_source(data: Data, path: Path) -> tuple[Table, dict[str, str]]:
     """The cells, and readable names for the columns that have them."""
     if data.source == "table":
-        return read_table(Path(data.path), data.reading), {}
+        return read_table(path, data.reading), {}
     if data.source == "nhanes":
-        rows = read_nhanes(Path(data.path), data.bridge_assays, data.routine_panel)
+        rows = read_nhanes(path, data.bridge_assays, data.routine_panel)
         return Table(rows, "NHANES"), readable_names()
     rows = simulate(data.simulation.rows, data.simulation.seed, data.routine_panel)
     return Table(rows), readable_names()

@@ -1,14 +1,15 @@
 """The one reader of table files, for training and for scoring.
 
-It finds the header and the cells. What the cells mean is left to `rarestack.schema.cells`, so a
+It finds the header and the cells. What the cells mean is left to `rarestack.schema`, so a
 text file comes back as text.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from rarestack.core.errors import UserError, listed
 from rarestack.core.limits import check_table_size
 from rarestack.settings.sections import Reading
 from rarestack.sources import delimited, statistical, workbook
+from rarestack.sources.margins import MOST_CLOSING_ROWS, find_margins, without_closing_rows
 
 PARQUET_ROWS = 100_000
 
@@ -28,16 +30,22 @@ class Table:
 
     frame: pd.DataFrame
     name: str = "the data"
-    repeated_columns: tuple[str, ...] = ()
+    # What was left out, in words.
+    remarks: list[str] = field(default_factory=list)
     # Semicolons suggest a locale in which 1.200 is a whole number.
     has_semicolons: bool = False
+    # Columns whose 0.065 a workbook shows as 6.5%.
+    percent_columns: list[str] = field(default_factory=list)
+    # For each labelled column, the label of each code.
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    # A DataFrame has been through another reader, which may have lost something.
+    is_frame: bool = False
 
     @property
     def notes(self) -> dict[str, Any]:
         """All but the cells, as JSON values. The name loses its folder, which is one machine's."""
-        return {k: v for k, v in vars(self).items() if k != "frame"} | {
-            "name": Path(self.name).name
-        }
+        notes = {key: value for key, value in vars(self).items() if key != "frame"}
+        return notes | {"name": Path(self.name).name}
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
@@ -46,38 +54,63 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         pieces.append(piece.frame)
         rows += len(piece.frame)
         check_table_size(str(path), rows, piece.frame.shape[1])
+    if not rows:
+        raise UserError(f"{path} has a header but no rows.")
     frame = pd.concat(pieces, ignore_index=True)
     # Joining pieces whose categories differ forgets that the file declared them.
     frame = frame.astype(dict.fromkeys(piece.frame.select_dtypes("category"), "category"))
-    return Table(frame, piece.name, piece.repeated_columns, piece.has_semicolons)
+    return replace(piece, frame=frame)
 
 
 def read_pieces(path: Path, reading: Reading | None = None) -> Iterator[Table]:
-    """The file's rows in order. CSV and Parquet come in pieces of bounded size."""
+    """The file's rows in order, in at least one piece. CSV and Parquet pieces are bounded."""
+    suffix = delimited.inner_suffix(path)
     if not path.is_file():
         raise UserError(f"There is no file at {path}.")
     if path.stat().st_size == 0:
         raise UserError(f"{path} is empty.")
-    if path.suffix.lower() not in _READERS:
+    if suffix not in _READERS:
         raise UserError(f"{path} is not a kind of table that can be read: {listed(_READERS, 20)}.")
-    is_empty = True
-    for frame in _READERS[path.suffix.lower()](path, reading or Reading()):
-        check_table_size(str(path), 0, frame.shape[1])
-        if len(frame):
-            is_empty = False
-            yield as_table(frame, str(path))
-    if is_empty:
-        raise UserError(f"{path} has a header but no rows.")
+    frames = _READERS[suffix](path, reading or Reading())
+    frame = next(frames)
+    check_table_size(str(path), 0, frame.shape[1])
+    if _READERS[suffix] not in (delimited.read, workbook.read):
+        yield from (_table(each, str(path), []) for each in chain([frame], frames))
+        return
+    margins = find_margins(frame, str(path))
+    frame = frame.iloc[margins.unit_rows :, margins.columns]
+    for following in frames:
+        if len(following) <= MOST_CLOSING_ROWS:  # too few to tell which of them close the table
+            frame = pd.concat([frame, following.iloc[:, margins.columns]])
+        else:
+            yield _table(frame, str(path), margins.notes)
+            frame = following.iloc[:, margins.columns]
+    frame, closing = without_closing_rows(frame)
+    yield _table(frame, str(path), [*margins.notes, *closing])
 
 
 def as_table(frame: pd.DataFrame, name: str = "the data") -> Table:
+    return replace(_table(frame, name, []), is_frame=True)
+
+
+def _table(frame: pd.DataFrame, name: str, remarks: list[str]) -> Table:
     """Tidy the header: trim names, name the nameless, and keep the first of a repeated name."""
     names = pd.Index(
         [tidy_name(column) or f"column_{place}" for place, column in enumerate(frame.columns, 1)]
     )
-    repeats = names.duplicated()
-    tidy = frame.set_axis(names, axis=1).loc[:, ~repeats].reset_index(drop=True)
-    return Table(tidy, name, tuple(names[repeats]), frame.attrs.get("separator") == ";")
+    found, tidy = frame.attrs, frame.set_axis(names, axis=1).reset_index(drop=True)
+    tidy.attrs = {}
+    if (repeats := names.duplicated()).any():
+        tidy = tidy.loc[:, ~repeats]
+        remarks = [*remarks, f"The header repeats {listed(names[repeats])}; the first was kept."]
+    return Table(
+        tidy,
+        name,
+        remarks,
+        has_semicolons=found.get("separator") == ";",
+        percent_columns=[tidy_name(column) for column in found.get("percent_columns", [])],
+        value_labels=found.get("value_labels", {}),
+    )
 
 
 def tidy_name(name: object) -> str:
@@ -93,14 +126,15 @@ def _read_parquet(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
             # pandas stores an unnamed index under such a name; it is no column of the user's.
             names = file.schema_arrow.names
             own = [place for place, n in enumerate(names) if not n.startswith("__index_level_")]
-            for batch in file.iter_batches(PARQUET_ROWS):
+            empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
+            for batch in chain(empty, file.iter_batches(PARQUET_ROWS)):
                 yield batch.select(own).to_pandas(ignore_metadata=True, integer_object_nulls=True)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} cannot be read as Parquet: {error}") from None
 
 
 _READERS: dict[str, Callable[[Path, Reading], Iterator[pd.DataFrame]]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], delimited.read),
+    **dict.fromkeys(delimited.SUFFIXES, delimited.read),
     **dict.fromkeys([".parquet", ".pq"], _read_parquet),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], workbook.read),
     **{suffix: partial(statistical.read, kind) for suffix, kind in statistical.KINDS.items()},

@@ -1,6 +1,9 @@
 """Spreadsheet files."""
 
 import datetime
+import re
+import warnings
+import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,39 +11,95 @@ from typing import Any
 import pandas as pd
 
 from rarestack.core.errors import UserError, listed, suggestion
+from rarestack.core.remedies import option
 from rarestack.settings.sections import Reading
 from rarestack.sources.header import filled, header_row
 
+SAMPLE_ROWS = 200
+
+Grid = list[list[Any]]
+
 
 def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            if reading.sheet and reading.sheet not in book.sheet_names:
-                hint = suggestion(reading.sheet, book.sheet_names)
-                raise UserError(f"{path} has no sheet named {reading.sheet!r}. {hint}")
-            names = [reading.sheet] if reading.sheet else book.sheet_names
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-                for name in names
-            }
-    except CalamineError as error:
-        raise UserError(f"{path} cannot be read as a workbook: {error}") from None
+    sheets = _sheets(path, reading.sheet)
     used = {name: [row for row in rows if filled(row)] for name, rows in sheets.items()}
-    tables = {name: rows for name, rows in used.items() if len(rows) > 1 and len(rows[0]) > 1}
+    tables = [name for name, rows in used.items() if sum(filled(row) > 1 for row in rows) > 1]
     if len(tables) > 1:
         raise UserError(
             f"{path} has tables on the sheets {listed(tables)}. "
-            "Name one with data.sheet or --sheet."
+            f"Name one with {option('data.sheet')}."
         )
-    rows = max((tables or used).values(), key=len)
+    sheet = max(tables or used, key=lambda name: len(used[name]))
+    rows = used[sheet]
     if not rows:
         raise UserError(f"{path} is empty.")
-    header, *body = rows[header_row(rows[:200]) :]
-    columns = [_column(cells) for cells in zip(*body, strict=True)]
-    if columns:
-        yield pd.concat(columns, axis=1).set_axis([_text(cell) for cell in header], axis=1)
+    header, *body = rows[header_row(rows[:SAMPLE_ROWS]) :]
+    names = [_text(cell) for cell in header]
+    columns = [_column([row[place] for row in body]) for place in range(len(names))]
+    frame = pd.concat(columns, axis=1).set_axis(names, axis=1)
+    frame.attrs["percent_columns"] = [names[p] for p in _percent_places(path, sheet, len(names))]
+    yield frame
+
+
+def _sheets(path: Path, chosen: str | None) -> dict[str, Grid]:
+    """The chosen sheet, or else all that are visible."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    is_ods = path.suffix.lower() == ".ods"
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            if chosen and chosen not in book.sheet_names:
+                hint = suggestion(chosen, book.sheet_names)
+                raise UserError(f"{path} has no sheet named {chosen!r}. {hint}")
+            visible = [
+                s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+            ]
+            sheets = {}
+            for name in [chosen] if chosen else visible or book.sheet_names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+                rows = sheet.to_python(skip_empty_area=False)
+                sheets[name] = rows if is_ods else _filled_down(rows, sheet.merged_cell_ranges)
+    except CalamineError as error:
+        raise UserError(f"{path} cannot be read as a workbook: {error}") from None
+    if is_ods and re.search(rb'number-rows-spanned="(?!1")', _part(path, "content.xml")):
+        raise UserError(
+            f"{path} has cells merged down a column. Save it as .xlsx, or unmerge them."
+        )
+    return sheets
+
+
+def _filled_down(rows: Grid, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> Grid:
+    """A cell merged down a column holds for each of its rows. A merged block is a title."""
+    for (top, left), (bottom, right) in merged:
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
+
+
+def _percent_places(path: Path, sheet: str, width: int) -> list[int]:
+    """The columns that show 0.065 as 6.5%. calamine reads no formats; openpyxl is slow."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return []
+    if not re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', _part(path, "xl/styles.xml")):
+        return []
+    import openpyxl
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        rows = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet].iter_rows(
+            max_row=SAMPLE_ROWS, max_col=width
+        )
+        numbers = [cell for row in rows for cell in row if isinstance(cell.value, int | float)]
+        formats = pd.Series([cell.number_format for cell in numbers], dtype="str")
+    # A quoted or escaped sign is only shown, and scales nothing.
+    scales = formats.str.replace(r'"[^"]*"|\\.', "", regex=True).str.contains("%")
+    shares = scales.groupby([cell.column - 1 for cell in numbers]).mean()
+    return shares.index[shares > 0.5].tolist()
+
+
+def _part(path: Path, name: str) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(name) if name in archive.namelist() else b""
 
 
 def _column(cells: Sequence[Any]) -> pd.Series:
