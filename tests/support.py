@@ -12,14 +12,19 @@ import pandas as pd
 import pytest
 
 from rarestack.cohort.build import build_cohort
+from rarestack.core.remedies import speaking_of
+from rarestack.model.model import Model
 from rarestack.recipe.recipe import Recipe
 from rarestack.schema.cells import Cells
+from rarestack.schema.inference import describe_column
+from rarestack.schema.values import read_column
 from rarestack.settings.params import default_params, overlaid, read_yaml
 from rarestack.settings.presets import preset_overlay
 from rarestack.settings.sections import Cohort, Label, Reading, Roles, Settings, parse
 from rarestack.sources.table import as_table, read_table
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
+from rarestack.study.infer import infer_settings
 from stages.runner import run_stage
 
 ROOT = Path(__file__).parents[1]
@@ -147,3 +152,38 @@ def recipe_with(*overlays, preset="table"):
 def ast_settings():
     """The AST study's cohort and label, for a table of simulated rows."""
     return {key: preset_overlay("ast")[key] for key in ("cohort", "label")}
+
+
+def column_of(*cells, cohort=None, **reading):
+    """How a training column with these cells is described, and its values."""
+    table = cells_of(pd.DataFrame({"x": cells}), **reading)
+    column = describe_column(table, "x", Cohort(**(cohort or {})))
+    return column, read_column(column, table)
+
+
+def initialised(path, label=None, **sections):
+    """The settings that `rarestack init` would write, and what it would say."""
+    choices = {"data": {"path": str(path)}, "label": {"column": "sick"} | (label or {})}
+    with speaking_of("flags"):
+        overlay, said = infer_settings(settings_with(choices, sections))
+    return overlaid(overlaid(choices, sections), overlay), "\n".join(said)
+
+
+def model_of(source, **sections):
+    """A quick model of a file, made as a study makes it."""
+    settings = settings_with(
+        QUICK, {"stack": {"learners": ["splines"]}}, initialised(source, **sections)[0]
+    )
+    cells = Cells(read_table(source, settings.data.reading), settings.data.reading)
+    built = build_cohort(cells, settings.cohort, settings.label, settings.split.roles)
+    stack = Recipe.of(settings).fit(built.dataset).stack
+    about = {"versions": {}, "settings": {}}
+    return Model(built.schema, built.rules, stack, 0.2, "Test", {}, False, about)
+
+
+def saved(frame, path, **options):
+    if path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    else:
+        frame.to_csv(path, index=False, **options)
+    return path

@@ -4,8 +4,16 @@ import math
 import re
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rarestack.core.arrays import Array, round_significant
+
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "missing", "<na>", "nat", "\\n"}
+    | {"0000-00-00", "0000-00-00 00:00:00", "00/00/0000"}
     | {".", "..", "?", "-", "--", "–", "—", "#div/0!", "#value!", "#num!", "#null!", "#ref!"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
@@ -47,6 +55,25 @@ class Number:
 
 def is_gap(text: str) -> bool:
     return text.strip().casefold() in GAPS
+
+
+def plain_numbers(text: pd.Series) -> Array | None:
+    """All cells at once, if each is a number as programs write them."""
+    try:
+        return pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def as_typed(values: Array) -> Array:
+    """Undo single precision, which holds 6.4 as 6.400000095 and so puts it above a limit of 6.4."""
+    with np.errstate(over="ignore"):
+        single = np.flatnonzero((values.astype(np.float32) == values) & (values != np.rint(values)))
+    if not len(single):
+        return values
+    short, values = round_significant(values[single], 7), values.copy()
+    values[single] = np.where(short.astype(np.float32) == values[single], short, values[single])
+    return values
 
 
 def parse_number(text: str) -> Number | None:

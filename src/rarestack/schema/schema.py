@@ -9,7 +9,7 @@ from rarestack.core.errors import UserError, listed
 from rarestack.schema.cells import Cells
 from rarestack.schema.column import Column
 from rarestack.schema.indices import Index
-from rarestack.settings.sections import Reading
+from rarestack.schema.values import read_column
 
 
 @dataclass(frozen=True)
@@ -20,17 +20,20 @@ class Schema:
     indices: list[Index]
     # Names of columns and of indices. The other columns only feed the indices.
     predictors: list[str]
-    # How the study's own file spelt numbers and dates.
-    reading: Reading
 
     def apply(self, cells: Cells) -> pd.DataFrame:
+        return self.predictors_from(self.read(cells))
+
+    def read(self, cells: Cells) -> dict[str, pd.Series]:
         if absent := [column.name for column in self.columns if not cells.has(column.name)]:
             raise UserError(
                 f"{cells.table.name} lacks {listed(absent)}, which the model needs. Add each as a "
                 "column; its cells may be blank."
             )
-        values = {column.name: column.read(cells) for column in self.columns}
-        values |= {index.name: index.compute(values) for index in self.indices}
+        return {column.name: read_column(column, cells) for column in self.columns}
+
+    def predictors_from(self, values: dict[str, pd.Series]) -> pd.DataFrame:
+        values = values | {index.name: index.compute(values) for index in self.indices}
         return pd.DataFrame({name: values[name] for name in self.predictors}, copy=False)
 
     def keeping(self, predictors: list[str]) -> Self:
