@@ -52,10 +52,10 @@ def test_a_missing_outcome_is_excluded_and_counted():
     [
         (["yes", "yes", "no"], {}, "label.positive"),
         (["a", "b"], {}, "label.positive"),
-        ([0, 0, 0], {}, r"holds 1: '0' \(3 rows\)"),
-        (["a", "b", "c", "c"], {}, r"holds 3: .*'c' \(2 rows\)"),
-        (["a", "b", "b"], {"positive": "z"}, "label.positive is 'z'"),
-        ([1, 2, 3], {"uln": 10}, "0 events and 3 other"),
+        ([0, 0, 0], {}, r"holds 1 values: '0' \(3 rows\)"),
+        (["a", "b", "c", "c"], {}, r"holds 3 values: .*'c' \(2 rows\)"),
+        (["a", "b", "b"], {"positive": "z"}, "label.positive names 'z'"),
+        ([1, 2, 3], {"uln": 10}, "above 10 in 0 of 3 rows"),
     ],
 )
 def test_an_unclear_outcome_is_refused(outcomes, label, message):
@@ -177,3 +177,52 @@ def test_taking_rows_takes_all_that_is_known_of_them():
     assert taken.outcomes["id"].tolist() == ["P000007", "P000002"]
     assert taken.predictors["age"].tolist() == frame["age"][[7, 2]].tolist()
     assert (taken.time.tolist(), taken.group.tolist()) == ([7, 2], dataset.group[[7, 2]].tolist())
+
+
+@pytest.mark.parametrize(
+    ("label", "events"),
+    [({"positive": "<30"}, [1, 0, 0, 0]), ({"positive": ["<30", ">30"]}, [1, 1, 0, 0])],
+)
+def test_named_values_stand_against_the_rest(label, events):
+    assert labelled(["<30", ">30", "NO", "NO"], **label).dataset.event.tolist() == events
+
+
+def test_none_is_an_outcome_where_it_is_the_usual_one():
+    built = labelled(["None", "None", "Mild", "Severe"], positive="Severe")
+    assert built.dataset.event.tolist() == [0, 0, 0, 1]
+    assert built.record.notes == ["Counted as no event: y = 'Mild', 'None'."]
+
+
+@pytest.mark.parametrize(
+    ("key", "events"),
+    [("uln", [0, 0, 1]), ("at_least", [0, 1, 1]), ("lln", [1, 0, 0]), ("at_most", [1, 1, 0])],
+)
+def test_a_limit_includes_itself_only_where_it_says_so_even_in_single_precision(key, events):
+    built = labelled(np.array([6.3, 6.4, 6.5], "float32"), **{key: 6.4})
+    assert built.dataset.event.tolist() == events == (built.dataset.margin > 0).tolist()
+
+
+def test_none_of_excludes_its_values_and_keeps_a_gap():
+    frame = pd.DataFrame({"left": [11, 1, None, 13, 2], "x": range(5), "sick": [1, 1, 0, 0, 0]})
+    built = cohort_of(frame, eligible={"left": {"none_of": [11, 13]}})
+    assert (built.rows.tolist(), built.record.exclusions[0]) == (
+        [1, 2, 4],
+        ("left is one of '11', '13'", 2),
+    )
+
+
+def test_record_numbers_and_survey_design_are_left_out_but_income_and_body_weight_are_not():
+    rng = np.random.default_rng(0)
+    frame = patients(300).assign(
+        entry=rng.integers(1, 40, 300).cumsum(),
+        income=rng.choice(90_000, 300, replace=False),
+        weight=rng.normal(80, 9, 300),
+        place=rng.permutation(300),
+        **{
+            name: rng.integers(1, 9, 300)
+            for name in ("WTMEC2YR", "sample_weight", "stratum", "PSU")
+        },
+    )
+    unused = cohort_of(frame, id="id").record.unused
+    assert set(unused) == {"entry", "place", "WTMEC2YR", "sample_weight", "stratum", "PSU"}
+    assert not cohort_of(frame, id="id", intended=list(unused)).record.unused

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import cohort_of, patients
 
 from rarestack import UserError
-from rarestack.cohort.folds import cut_folds
+from rarestack.cohort.folds import cut_folds, fold_structure
 from rarestack.cohort.split import split_rows
 from rarestack.settings.sections import Split
 
@@ -96,3 +96,28 @@ def test_too_few_events_are_refused_with_the_counts():
         partitions(patients(100).assign(sick=[1, 1] + [0] * 98))
     with pytest.raises(UserError, match="hold 3 events: too few for 5 folds"):
         cut_folds(np.array([1] * 3 + [0] * 50), None, None, 5, 0)
+
+
+@pytest.mark.parametrize("sites", [3, 4, 12])
+def test_a_few_sites_split_differently_by_seed_and_still_give_folds(sites):
+    frame, tested = patients().assign(site=np.arange(900) % sites), set()
+    for seed in range(16):
+        parts, train = partitions(frame, seed=seed, group="site")
+        assert sum(own["site"].nunique() for own in parts.values()) == sites
+        assert len(cut_folds(train.event, *fold_structure(train), 5, seed)) >= 2
+        tested.add(frozenset(parts["test"]["site"]))
+    assert len(tested) >= 3
+
+
+@pytest.mark.parametrize(
+    "cycles",
+    [[2011, 2013, 2015, 2017], ["1999-2000", "2001-2002", "2003-2004", "2005-2006"], [1, 2, 3]],
+)
+def test_a_few_survey_cycles_give_a_forward_split_and_folds(cycles):
+    parts, train = partitions(patients().assign(cycle=np.resize(cycles, 900)), time="cycle")
+    assert [sorted(set(own["cycle"])) for own in parts.values()] == [
+        cycles[:-2],
+        [cycles[-2]],
+        [cycles[-1]],
+    ]
+    assert len(cut_folds(train.event, *fold_structure(train), 5, 0)) == 5

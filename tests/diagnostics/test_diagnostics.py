@@ -75,12 +75,15 @@ def test_associations_match_scipy_and_dcor():
 
 
 def test_descriptive_tables_match_pandas_and_hide_rare_levels():
-    ours, theirs = describe.numeric_table(X).set_index("column").loc["dose"], X["dose"].describe()
-    assert ours[
-        ["n", "mean", "sd", "min", "q25", "median", "q75", "max"]
-    ].tolist() == pytest.approx(theirs.tolist())
+    ours, theirs = (
+        describe.numeric_table(X, None).set_index("column").loc["dose"],
+        X["dose"].describe(),
+    )
+    assert ours[["n", "mean", "sd"]].tolist() == pytest.approx(theirs[:3].tolist())
+    assert ours[["q25", "median", "q75"]].tolist() == pytest.approx(theirs[4:7].tolist(), 0.01)
+    assert ours["high"] == pytest.approx(X["dose"].nlargest(5).min(), 0.01)
     assert describe.missingness_table(X)["n"].tolist() == [X["dose"].isna().sum()]
-    levels = describe.category_table(pd.DataFrame({"c": ["a"] * 20 + ["rare", None]}))
+    levels = describe.category_table(pd.DataFrame({"c": ["a"] * 20 + ["rare", None]}), None)
     assert dict(zip(levels["level"], levels["n"], strict=True)) == {
         "a": 20,
         "(other)": 1,
@@ -94,6 +97,32 @@ def test_drift_is_found_in_the_columns_that_moved():
     )
     columns = Columns.of(X[:1500])
     moved = X[1500:].assign(age=X["age"] + 25, smoker="vapes")
-    reference = Reference.of(columns.matrix(X[:1500]), columns, 0)
+    reference = Reference.of(columns.matrix(X[:1500]), columns, None, 0)
     psi = drift_table(columns.matrix(moved), columns, reference).set_index("column")["psi"]
     assert set(psi.index[psi > 0.25]) == set(psi.index[psi > 0.05]) == {"age", "smoker"}
+
+
+def test_drift_is_found_in_a_flag_that_is_mostly_on():
+    then, now = (pd.DataFrame({"flag": (np.arange(1000) >= off) * 1.0}) for off in (40, 600))
+    columns = Columns.of(then)
+    reference = Reference.of(columns.matrix(then), columns, None, 0)
+    psi = drift_table(columns.matrix(now), columns, reference)["psi"].item()
+    assert psi == pytest.approx(0.56 * np.log(0.6 / 0.04 * 0.96 / 0.4))
+
+
+SOME_EVENTS = (EVENT == 1) & (X["age"] % 3 == 0)
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        X["age"].where(SOME_EVENTS),
+        X["age"].where(SOME_EVENTS, 0),
+        SOME_EVENTS.map({True: "yes", False: "no"}),
+    ],
+    ids=["filled", "non-zero", "a level"],
+)
+def test_a_column_that_marks_only_events_stops_the_study_unless_intended(leak):
+    with pytest.raises(UserError, match=r"'icu' is filled or non-zero.*cohort\.intended"):
+        findings(X.assign(icu=leak))
+    assert "only in events" in findings(X.assign(icu=leak), ["icu"])

@@ -6,6 +6,8 @@ import pandas as pd
 from rarestack.core.arrays import Array
 
 DROPPED = -1
+FEW_GROUPS = 50
+ATTEMPTS = 50
 
 
 def shuffled(keys: Array, seed: int) -> Array:
@@ -27,23 +29,35 @@ def allocate_stratified(stratum: Array, order: Array, shares: Array, group: Arra
 
 
 def _allocate_groups(stratum: Array, order: Array, shares: Array, group: Array) -> Array:
-    """Hand out groups, those with most events first, to the part furthest below its share.
-
-    An odd stratum marks an event.
-    """
+    """An odd stratum marks an event."""
     _, first, member = np.unique(group, return_index=True, return_inverse=True)
     rows, events = np.bincount(member), np.bincount(member, stratum % 2)
-    part = np.empty(len(rows), int)
-    held = {True: [0.0] * len(shares), False: [0.0] * len(shares)}
-    wanted = shares.tolist()
-    for unit in np.lexsort([order[first], -events]).tolist():
-        has_events = bool(events[unit])
-        amount, so_far = float(events[unit] or rows[unit]), held[has_events]
-        choice = min(range(len(wanted)), key=lambda p: (so_far[p] + amount / 2) / wanted[p])
-        part[unit] = choice
-        held[True][choice] += events[unit]
-        held[False][choice] += rows[unit]
+    turns = order[first]
+    if len(rows) > FEW_GROUPS:
+        return _hand_out(np.lexsort([turns, -events]), rows, events, shares)[member]
+    # Taking a few sites by size would give one split whatever the seed, so they come at random.
+    for attempt in range(ATTEMPTS):
+        part = _hand_out(np.argsort(shuffled(turns, attempt)), rows, events, shares)
+        if all(np.bincount(part, count, len(shares)).all() for count in (events, rows - events)):
+            break
     return part[member]
+
+
+def _hand_out(turns: Array, rows: Array, events: Array, shares: Array) -> Array:
+    """Give each group in turn to the part furthest below its share: of events, if it has any."""
+    part, wanted = np.empty(len(rows), int), shares.tolist()
+    held_events, held_rows = [0.0] * len(shares), [0.0] * len(shares)
+    with_events = int((events > 0).sum())
+    for unit in sorted(turns.tolist(), key=lambda unit: not events[unit]):
+        amount, held = (events[unit], held_events) if events[unit] else (rows[unit], held_rows)
+        choices = list(range(len(wanted)))
+        if events[unit] and with_events <= held_events.count(0):  # the last chances to fill a part
+            choices = [choice for choice in choices if not held_events[choice]]
+        part[unit] = choice = min(choices, key=lambda p: (held[p] + amount / 2) / wanted[p])
+        held_events[choice] += events[unit]
+        held_rows[choice] += rows[unit]
+        with_events -= 1
+    return part
 
 
 def allocate_forward(time: Array, shares: Array, group: Array | None) -> tuple[Array, Array]:
@@ -54,5 +68,9 @@ def allocate_forward(time: Array, shares: Array, group: Array | None) -> tuple[A
     first = time if group is None else pd.Series(time).groupby(group).transform("min").to_numpy()
     dates, counts = np.unique(first, return_counts=True)
     before = (np.cumsum(counts) - counts) / len(first)
-    starts = dates[[np.abs(before - share).argmin() for share in np.cumsum(shares)[:-1]]]
+    places = np.array([np.abs(before - share).argmin() for share in np.cumsum(shares)[:-1]])
+    if len(dates) >= len(shares):  # every period gets a date of its own
+        cuts = np.arange(1, len(shares))
+        places = cuts + np.maximum.accumulate((places - cuts).clip(0, len(dates) - len(shares)))
+    starts = dates[places]
     return np.searchsorted(starts, first, "right"), np.searchsorted(starts, time, "right")

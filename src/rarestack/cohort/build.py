@@ -6,14 +6,20 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.cohort.groups import groups_of
+from rarestack.cohort.groups import groups_of, id_values
 from rarestack.cohort.predictors import choose_predictors
+from rarestack.cohort.repeats import hidden_repeats
 from rarestack.cohort.rules import CohortRules
 from rarestack.core.arrays import Array
-from rarestack.core.errors import UserError, listed
-from rarestack.schema.cells import Cells, Kind
-from rarestack.schema.column import Column, describe_column
+from rarestack.core.errors import UserError
+from rarestack.core.privacy import shared_levels
+from rarestack.core.remedies import option
+from rarestack.schema.cells import Cells
+from rarestack.schema.column import Column
+from rarestack.schema.inference import as_spelt, describe_column, describe_levels
+from rarestack.schema.kinds import kind_of
 from rarestack.schema.schema import Schema
+from rarestack.schema.values import read_column
 from rarestack.settings.sections import Cohort, Label, Roles
 
 
@@ -25,6 +31,8 @@ class Record:
     exclusions: list[tuple[str, int]]
     unused: dict[str, str]
     notes: list[str]
+    # Rows that were tied together though no setting said so.
+    findings: list[str]
 
 
 @dataclass(frozen=True)
@@ -43,80 +51,106 @@ class BuiltCohort:
 def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) -> BuiltCohort:
     _check_names(cells, cohort)
     rules = CohortRules.of(cells, cohort, label, split_by.group)
-    outcome, exclusions = rules.apply(cells)
-    rules, rows = replace(rules, label=outcome.label), outcome.table.index
-    columns = {
-        role: describe_column(cells, cells.spelling(name, role), cohort)
-        for role, name in [("id", cohort.id), *split_by]
-        if name
-    }
-    cells.repairs.clear()  # reading for the label has counted some columns already
-    reserved = {column.name for column in columns.values()}
-    schema, predictors, unused = choose_predictors(
-        cells, cohort, reserved, rules.outcome.name, rows
-    )
-    notes = [*outcome.notes, *cells.notes()]
-    if repeated := cells.table.repeated_columns:
-        notes.append(f"The header repeats {listed(repeated)}; the first of each was kept.")
-
-    def included(values: dict[str, pd.Series]) -> pd.DataFrame:
-        return pd.DataFrame(values, cells.table.frame.index).loc[rows].reset_index(drop=True)
-
-    values = {
-        role: _time(cells, column) if role == "time" else column.as_levels().read(cells)
-        for role, column in columns.items()
-    }
+    time = _time(cells, cohort, split_by.time) if split_by.time else None
+    outcome, exclusions = rules.apply(cells, {} if time is None else {str(time.name): time})
+    rows = outcome.table.index
+    values = id_values(cells, rules.id, rules.person, rules.group)
+    if time is not None:
+        values["time"] = time
+    if split_by.column:
+        values["column"] = read_column(describe_levels(cells, split_by.column, cohort), cells)
+    reserved = {str(own.name) for own in values.values()}
     if rules.by:
-        values["by"] = rules.by.read(cells)
-    roles = included(values | {"key": _keys(cells, values.get("id"), rules.outcome.name)})
+        values["by"] = read_column(rules.by, cells)
+    keys = _keys(cells, values.get("id"), rules.outcome.name)
+    roles = pd.DataFrame(values | {"key": keys}).loc[rows].reset_index(drop=True)
+    keys, ties = (
+        roles["key"].to_numpy(),
+        [roles[role] for role in ("id", "person") if role in roles],
+    )
+    person = groups_of(ties, keys)
+    schema, predictors, unused = choose_predictors(
+        cells, cohort, reserved, rules.outcome.name, rows, person
+    )
+    outcomes = outcome.table.reset_index(drop=True).join(roles.filter(["time", "id"]))
+    dataset = _tied(Dataset(predictors, outcomes), ties, roles)
+    repeats = {} if cohort.distinct_rows else hidden_repeats(dataset, keys)
+    if repeats:
+        dataset = _tied(dataset, [*ties, *repeats.values()], roles)
+    read = [column.name for column in (*schema.columns, rules.outcome)]
+    notes = [*outcome.notes, *cells.table.remarks, *cells.notes(read)]
     return BuiltCohort(
-        Dataset(predictors, _with_roles(outcome.table.reset_index(drop=True), roles, split_by)),
+        dataset,
         rows.to_numpy(),
         roles.filter(["key", "by", "column"]),
-        included({column.name: column.read(cells) for column in rules.subgroups}),
+        subgroup_levels(cells, rules.subgroups, rows, dataset.person),
         schema,
-        rules,
-        Record(len(cells.table.frame), exclusions, unused, notes),
+        _as_spelt(replace(rules, label=outcome.label, negatives=outcome.negatives), cells),
+        Record(len(cells), exclusions, unused, notes, list(repeats)),
     )
 
 
-def _with_roles(outcomes: pd.DataFrame, roles: pd.DataFrame, split_by: Roles) -> pd.DataFrame:
-    ties = [roles[role] for role in ("id", "group") if role in roles]
-    if (group := groups_of(ties, roles["key"].to_numpy())) is not None:
-        outcomes = outcomes.assign(group=group)
-    if "time" in roles and (undated := int(roles["time"].isna().sum())):
-        raise UserError(
-            f"{undated:,} rows have no {split_by.time!r}, so they have no place in time. Fill "
-            f"them in, or exclude them by listing {split_by.time!r} under cohort.eligible."
-        )
-    return outcomes.join(roles.filter(["time", "id"]))
+def subgroup_levels(
+    cells: Cells, columns: list[Column], rows: pd.Index, person: Array | None
+) -> pd.DataFrame:
+    """Of those `columns` that the file has. Levels of too few people are pooled."""
+    table = pd.DataFrame(index=range(len(rows)))
+    for column in filter(lambda column: cells.has(column.name), columns):
+        levels = read_column(column, cells).loc[rows].reset_index(drop=True)
+        is_shown = levels.isna() | levels.isin(shared_levels(levels, person))
+        table[column.name] = levels.where(is_shown, "(other)")
+    return table
+
+
+def _tied(dataset: Dataset, ties: list[pd.Series], roles: pd.DataFrame) -> Dataset:
+    keys = roles["key"].to_numpy()
+    person = groups_of(ties, keys)
+    group = groups_of([*ties, roles["group"]], keys) if "group" in roles else person
+    found = {
+        name: own for name, own in {"person": person, "group": group}.items() if own is not None
+    }
+    return Dataset(dataset.predictors, dataset.outcomes.assign(**found))
+
+
+def _as_spelt(rules: CohortRules, cells: Cells) -> CohortRules:
+    eligible = [replace(own, column=as_spelt(own.column, cells)) for own in rules.eligible]
+    return replace(rules, eligible=eligible, outcome=as_spelt(rules.outcome, cells))
 
 
 def _check_names(cells: Cells, cohort: Cohort) -> None:
-    settings = "predictors drop categorical ranges missing_codes levels intended"
+    settings = "predictors drop categorical numeric ranges missing_codes levels intended"
     for setting in settings.split():
         for name in getattr(cohort, setting) or []:
             if name not in cohort.indices:
-                cells.spelling(name, f"cohort.{setting}")
+                cells.spelling(name, option(f"cohort.{setting}"))
 
 
-def _time(cells: Cells, column: Column) -> pd.Series:
-    kind: Kind = "number" if cells.kind(column.name, column.missing_codes) == "number" else "date"
-    return cells.read(column.name, kind, column.missing_codes)
+def _time(cells: Cells, cohort: Cohort, name: str) -> pd.Series:
+    name = cells.spelling(name, option("split.time"))
+    text = cells.text(name)
+    if text.dropna().str.fullmatch(r"\d{4} ?[-–/] ?(\d{4}|[2-9]\d|00|1[3-9])").any():
+        return (
+            text.str[:4].pipe(pd.to_numeric, errors="coerce").astype(float).rename(name)
+        )  # 1999-2000
+    as_it_looks = cohort.model_copy(update={"categorical": [], "levels": {}})
+    column = describe_column(cells, name, as_it_looks)
+    is_number = kind_of(cells, name, column.missing_codes) == "number"
+    return read_column(replace(column, kind="number" if is_number else "date"), cells)
 
 
 def _keys(cells: Cells, ids: pd.Series | None, outcome: str) -> Array:
     """A number for each row that depends on neither its place, its outcome, nor the settings."""
-    keys = np.zeros(len(cells.table.frame), np.uint64)
+    keys = np.zeros(len(cells), np.uint64)
     if ids is not None:
         keys += pd.util.hash_pandas_object(ids, index=False).to_numpy()
         if ids.is_unique:
             return keys
+    cells = Cells(cells.table, cells.reading)  # this reading is no repair, and settles nothing
     for name in cells.table.frame.columns.drop(outcome):
         try:
-            values = cells.read(name, cells.kind(name))
+            values = read_column(Column(name, kind_of(cells, name)), cells)
         except UserError:  # a column that nothing uses need not be readable
-            values = cells.read(name, "text")
+            values = cells.text(name)
         if values.notna().any():
             exact = values.astype(np.float32) if values.dtype.kind == "f" else values
             hashed = pd.util.hash_pandas_object(exact, index=False).to_numpy()

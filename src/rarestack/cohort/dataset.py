@@ -16,7 +16,7 @@ class Dataset:
 
     # Floats and text.
     predictors: pd.DataFrame
-    # `event`, and any of `measurement`, `margin`, `weight`, `group`, `time` and `id`.
+    # `event`, and any of `measurement`, `margin`, `weight`, `person`, `group`, `time` and `id`.
     outcomes: pd.DataFrame
 
     @classmethod
@@ -51,8 +51,13 @@ class Dataset:
         return self._optional("margin")
 
     @property
+    def person(self) -> Array | None:
+        """A number shared by the rows of one person. None if each row is someone else."""
+        return self._optional("person")
+
+    @property
     def group(self) -> Array | None:
-        """A number shared by the rows that must stay together."""
+        """A number shared by the rows that must stay together: a site's, or else a person's."""
         return self._optional("group")
 
     @property

@@ -5,14 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from rarestack.cohort.allocation import allocate_forward, allocate_stratified, shuffled
+from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
+from rarestack.core.remedies import given_settings
 
 
 @dataclass(frozen=True)
 class Fold:
     fit: Array
     held: Array
+
+
+def fold_structure(dataset: Dataset) -> tuple[Array | None, Array | None]:
+    """The groups and times that folds can respect.
+
+    One site cannot be cut into folds of sites, so its people are. Two dates give no two forward
+    folds, so they count as one.
+    """
+    group, time = dataset.group, dataset.time
+    if group is not None and len(np.unique(group[dataset.event == 1])) < 2:
+        group = dataset.person
+    return group, None if time is None or len(np.unique(time)) < 3 else time
 
 
 def cut_folds(
@@ -23,9 +37,11 @@ def cut_folds(
     seed: int,
     setting: str = "training.folds",
 ) -> list[Fold]:
-    """Stratified folds; given `time`, each is fitted only on the blocks before it."""
+    """Stratified folds, but no more than groups with events; or, given `time`, forward folds."""
     if group is not None:
         group = np.unique(group, return_inverse=True)[1]  # however the cohort numbered them
+        if event.sum() >= count:
+            count = min(count, max(len(np.unique(group[event == 1])), 2))
     if time is not None:
         shares = np.full(count + 1, 1 / (count + 1))
         block, by_own_date = allocate_forward(time, shares, group)
@@ -41,7 +57,8 @@ def cut_folds(
         dates = "" if time is None else f" on {len(np.unique(time)):,} dates"
         raise UserError(
             f"The {len(event):,} training rows{dates} hold {event.sum():,} events{within}: too "
-            f"few for {count} folds that each hold both classes. Lower {setting}, or bring more "
-            "events."
+            f"few for {count} folds that each hold both classes. Bring more events"
+            + given_settings(f", or lower {setting}")
+            + "."
         )
     return folds

@@ -10,7 +10,8 @@ from rarestack.cohort.build import BuiltCohort, build_cohort
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.schema.cells import Cells
+from rarestack.schema.cells import Cells, level_key
+from rarestack.schema.numbers import is_gap
 from rarestack.settings.params import default_params
 from rarestack.settings.sections import Label, Settings
 from rarestack.sources.table import as_table
@@ -19,12 +20,12 @@ from rarestack.sources.table import as_table
 def cohort_from_frame(
     frame: pd.DataFrame,
     event: pd.Series,
-    positive: str,
+    classes: list[str],
     margin: Array | None,
     groups: ArrayLike | None,
     settings: Settings,
 ) -> BuiltCohort:
-    """`event` is 0 or 1; `positive` is how the user's own files spell the event."""
+    """`event` is 0 or 1; `classes` is how the user's own files spell those."""
     outcome, split = settings.label.column, settings.split
     if outcome == default_params()["label"]["column"]:
         outcome = _free_name(event.name if isinstance(event.name, str) else outcome, frame)
@@ -35,11 +36,18 @@ def cohort_from_frame(
         split = split.model_copy(update={"group": _free_name("groups", frame)})
         added[str(split.group)] = np.asarray(groups)
     cells = Cells(as_table(frame.assign(**added), "X"), settings.data.reading)
-    built = build_cohort(cells, settings.cohort, Label(column=outcome, positive="1"), split.roles)
+    # The search for hidden repeats is part of a study's audit; here the caller names the groups.
+    cohort = settings.cohort.model_copy(update={"distinct_rows": True})
+    built = build_cohort(cells, cohort, Label(column=outcome, positive="1"), split.roles)
     outcomes = built.dataset.outcomes
     if margin is not None:
         outcomes = outcomes.assign(margin=margin[built.rows])
-    rules = replace(built.rules, label=Label(column=outcome, positive=positive))
+    label, kept = (
+        Label(column=outcome, positive=classes[1]),
+        [own for own in classes if is_gap(own)],
+    )
+    column = replace(built.rules.outcome, na_levels=kept)
+    rules = replace(built.rules, outcome=column, label=label, negatives=[level_key(classes[0])])
     return replace(built, dataset=Dataset(built.dataset.predictors, outcomes), rules=rules)
 
 

@@ -4,6 +4,23 @@ import numpy as np
 import pandas as pd
 
 from rarestack.core.arrays import Array
+from rarestack.schema.cells import Cells
+from rarestack.schema.column import Column
+from rarestack.schema.values import read_column
+from rarestack.settings.sections import Reading
+
+
+def id_values(
+    cells: Cells, id_name: str | None, person: str | None, group: str | None
+) -> dict[str, pd.Series]:
+    """By role, those of the columns that the file has. A gap marker ties no rows together."""
+    names = {"id": id_name, "person": person, "group": group}
+    plain = Cells(cells.table, Reading())  # an id of 999 is no missing code
+    return {
+        role: read_column(Column(name, "code"), plain if role == "id" else cells)
+        for role, name in names.items()
+        if name and cells.has(name)
+    }
 
 
 def groups_of(ties: list[pd.Series], keys: Array) -> Array | None:

@@ -5,11 +5,17 @@ from typing import Self
 
 import pandas as pd
 
-from rarestack.cohort.label import Outcome, label_rows
+from rarestack.cohort.label import Outcome, check_limit_keys, label_rows
 from rarestack.core.errors import UserError, listed
-from rarestack.schema.cells import Cells
-from rarestack.schema.column import Column, describe_column, within
+from rarestack.core.remedies import option
+from rarestack.schema.cells import Cells, level_key
+from rarestack.schema.column import Column, within
+from rarestack.schema.inference import describe_column, describe_levels
+from rarestack.schema.numbers import is_gap
+from rarestack.schema.values import read_column
 from rarestack.settings.sections import Bounds, Cohort, Label
+
+_WORDS = {"min": "at least", "max": "at most", "above": "above", "below": "below"}
 
 
 @dataclass(frozen=True)
@@ -18,15 +24,16 @@ class Criterion:
     bounds: Bounds
 
     def is_met(self, cells: Cells) -> pd.Series:
-        return within(self.column.read(cells), self.bounds, self.column.name)
+        return within(read_column(self.column, cells), self.bounds, self.column)
 
     @property
     def exclusion(self) -> str:
-        words = {"min": "at least", "max": "at most", "above": "above", "below": "below"}
         given = self.bounds.model_dump(exclude_none=True)
-        parts = [f"{words[key]} {value:g}" for key, value in given.items() if key in words]
-        parts += [f"one of {listed(self.bounds.one_of)}"] if self.bounds.one_of else []
-        return f"{self.column.name} is missing or not {' and '.join(parts)}"
+        needs = [f"{_WORDS[key]} {value:g}" for key, value in given.items() if key in _WORDS]
+        needs += [f"one of {listed(given['one_of'])}"] if "one_of" in given else []
+        faults = [f"missing or not {' and '.join(needs)}"] if needs else []
+        faults += [f"one of {listed(given['none_of'])}"] if "none_of" in given else []
+        return f"{self.column.name} is {', or '.join(faults) or 'missing'}"
 
 
 @dataclass(frozen=True)
@@ -38,38 +45,56 @@ class CohortRules:
     # The column whose level picks the limit.
     by: Column | None
     label: Label
+    # The outcome's values that are no event, once the study's own file has shown them.
+    negatives: list[str] | None
     id: str | None
+    person: str | None
     group: str | None
     subgroups: list[Column]
 
     @classmethod
     def of(cls, cells: Cells, cohort: Cohort, label: Label, group: str | None) -> Self:
         def described(name: str, setting: str) -> Column:
-            return describe_column(cells, cells.spelling(name, setting), cohort)
+            return describe_column(cells, name, cohort, setting)
 
-        outcome = described(label.column, "label.column")
-        outcome = replace(outcome, kind="number" if label.is_measured else "code")
-        # Beside one other value, "None" is a level; beside two it marks a gap.
-        is_text = not label.is_measured and cells.kind(outcome.name) == "text"
-        if is_text and outcome.read(cells).str.casefold().nunique() < 2:
-            outcome = replace(outcome, kind="text")
+        def levels(name: str, setting: str) -> Column:
+            return describe_levels(cells, name, cohort, setting)
+
+        def spelt(name: str | None, setting: str) -> str | None:
+            return name and cells.spelling(name, option(setting))
+
+        outcome, label = _describe_outcome(cells, cohort, label)
+        by = levels(label.by, "label.by") if label.by else None
+        if by:
+            by_name = {
+                key: {by.level_named(level): limit for level, limit in limits.items()}
+                for key, limits in label.limits.items()
+            }
+            label = label.model_copy(update=by_name)
+            check_limit_keys(read_column(by, cells), label)
         return cls(
             [Criterion(described(n, "cohort.eligible"), b) for n, b in cohort.eligible.items()],
             outcome,
-            described(label.by, "label.by").as_levels() if label.by else None,
-            label.model_copy(update={"column": outcome.name}),
-            cohort.id and cells.spelling(cohort.id, "cohort.id"),
-            group and cells.spelling(group, "split.group"),
-            [described(name, "cohort.subgroups").as_levels() for name in cohort.subgroups],
+            by,
+            label,
+            negatives=None,
+            id=spelt(cohort.id, "cohort.id"),
+            person=spelt(cohort.person, "cohort.person"),
+            group=spelt(group, "split.group"),
+            subgroups=[levels(name, "cohort.subgroups") for name in cohort.subgroups],
         )
 
     def apply(
-        self, cells: Cells, is_training: bool = True
+        self, cells: Cells, required: dict[str, pd.Series]
     ) -> tuple[Outcome, list[tuple[str, int]]]:
-        """The outcome of the included rows, indexed by their place; and each exclusion."""
-        values = self.outcome.read(cells)
+        """The outcome of the included rows, indexed by their place; and each exclusion.
+
+        A row is excluded if it lacks its outcome, or its value in any of `required`.
+        """
+        values = read_column(self.outcome, cells)
         tests = {criterion.exclusion: criterion.is_met(cells) for criterion in self.eligible}
-        tests[f"{self.outcome.name} is missing"] = values.notna()
+        for name, own in {self.outcome.name: values, **required}.items():
+            tests[f"{name} is missing"] = own.notna()
         included, exclusions = pd.Series(True, values.index), []
         for reason, passes in tests.items():
             exclusions.append((reason, int((included & ~passes).sum())))
@@ -78,5 +103,30 @@ class CohortRules:
                 raise UserError(
                     f"No row of {cells.table.name} is left once those go where {reason}."
                 )
-        by = self.by.read(cells)[included] if self.by else None
-        return label_rows(values[included], by, self.label, is_training), exclusions
+        by = read_column(self.by, cells)[included] if self.by else None
+        return label_rows(values[included], by, self.label, self.negatives), exclusions
+
+
+def _describe_outcome(cells: Cells, cohort: Cohort, label: Label) -> tuple[Column, Label]:
+    name = cells.spelling(label.column, option("label.column"))
+    label = label.model_copy(update={"column": name})
+    if label.is_measured:
+        return describe_column(cells, name, cohort.model_copy(update={"numeric": [name]})), label
+    column = replace(
+        describe_levels(cells, name, cohort), kind="code", na_levels=[], needs_text=False
+    )
+    counts = cells.text(name).value_counts()
+    others = {level_key(text) for text in counts.index if not is_gap(text)}
+    # None marks a gap, unless it is named as the event, is the usual outcome, or one of only two.
+    for text in counts.index[counts.index.str.casefold() == "none"]:
+        if len(others) < 2 or text == counts.idxmax() or text in label.positives:
+            column = replace(column, na_levels=[*column.na_levels, text])
+    positives = [column.level_named(value) for value in label.positives]
+    if not positives and column.level_names and others == {"0", "1"}:
+        codes = replace(column, level_names={})
+        positives = [
+            column.level_named(
+                *label_rows(read_column(codes, cells).dropna(), None, label).label.positives
+            )
+        ]
+    return column, label.model_copy(update={"positive": positives or None})

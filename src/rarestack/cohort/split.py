@@ -7,6 +7,7 @@ from rarestack.cohort.allocation import DROPPED, allocate_forward, allocate_stra
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
+from rarestack.core.remedies import given_settings
 from rarestack.settings.sections import Split
 
 PARTITIONS = ("train", "validation", "test")
@@ -36,8 +37,10 @@ def split_rows(dataset: Dataset, strata: pd.DataFrame, settings: Split) -> dict[
     if not all(0 < event[own].sum() < len(own) for own in rows.values()):
         counts = [f"{n} has {event[own].sum():,} in {len(own):,} rows" for n, own in rows.items()]
         raise UserError(
-            f"Each partition needs both events and other rows, but {', '.join(counts)}. Change "
-            "the `split` settings, or bring more events."
+            f"Each partition needs both events and other rows, but {', '.join(counts)}. Bring "
+            + ("more events" if group is None else "events from more groups")
+            + given_settings(", or change the `split` settings")
+            + "."
         )
     return rows
 
@@ -51,7 +54,7 @@ def _given(names: pd.Series, group: Array | None, settings: Split) -> Array:
         )
     if group is not None and (divided := int((part.groupby(group).nunique() > 1).sum())):
         raise UserError(
-            f"{settings.column!r} spreads {divided:,} ids or groups over several partitions, "
-            "which would leak. Give each one partition."
+            f"{settings.column!r} spreads {divided:,} ids, groups or sets of look-alike rows over "
+            "several partitions, which would leak. Give each one partition."
         )
     return part.to_numpy(int)

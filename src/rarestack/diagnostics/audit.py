@@ -15,6 +15,7 @@ from rarestack.encoding.training_set import TrainingSet
 
 NEAR_PERFECT = 0.99
 ENOUGH_EVENTS = 100
+LEAST_MARKED_SHARE = 0.05
 BINS = 64
 
 
@@ -30,6 +31,7 @@ def audit(
     """Findings from the training outcomes and all predictors. A near-perfect predictor refuses."""
     return [
         *_near_perfect(data, intended),
+        *_only_in_events(data, intended),
         *_few_events(data, len(partitions["test"])),
         *_repeated_rows(partitions),
         *_telling_gaps(data),
@@ -80,10 +82,9 @@ def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
     }
     allowed = {name.casefold() for name in intended}
     if suspect := [name for name in strong if name.casefold() not in allowed]:
-        raise UserError(
-            f"{listed(suspect)} alone predicts the outcome almost perfectly (out-of-fold ROC-AUC "
-            f"{max(map(strong.__getitem__, suspect)):.3f}), so it may have been recorded after it. "
-            "Add it to cohort.drop, or to cohort.intended if it is known at prediction time."
+        best = max(strong[name] for name in suspect)
+        raise _recorded_later(
+            f"{listed(suspect)} alone predicts almost perfectly (out-of-fold ROC-AUC {best:.3f})"
         )
     return [
         Finding(
@@ -91,6 +92,35 @@ def _near_perfect(data: TrainingSet, intended: list[str]) -> list[Finding]:
         )
         for name, auc in strong.items()
     ]
+
+
+def _only_in_events(data: TrainingSet, intended: list[str]) -> list[Finding]:
+    """A column that is filled, or leaves its usual value, in events alone: a treatment, say."""
+    rows, allowed, findings = data.rows, {name.casefold() for name in intended}, []
+    is_event, gaps = rows.event == 1, rows.columns.is_missing(rows.X)
+    # So many events in a row would come by chance in one table of ten thousand.
+    least = np.log(1e-4 / len(rows.columns.names)) / np.log(is_event.mean())
+    for name, values, is_gap in zip(rows.columns.names, rows.X.T, gaps.T, strict=True):
+        others = values[~is_event & ~is_gap]
+        usual = np.median(others) if len(others) > 0.01 * len(values) else np.nan
+        marked = is_event[~is_gap & (values != usual)]
+        if (
+            marked.sum() >= max(least, LEAST_MARKED_SHARE * is_event.sum())
+            and marked.mean() >= 0.97
+        ):
+            seen = f"is filled or non-zero in {len(marked):,} training rows"
+            seen += f", and {marked.sum():,} of them are events"
+            if name.casefold() not in allowed:
+                raise _recorded_later(f"{name!r} {seen}")
+            findings.append(Finding("only in events", f"{name} {seen}; it is listed as intended."))
+    return findings
+
+
+def _recorded_later(evidence: str) -> UserError:
+    return UserError(
+        f"{evidence}, so it may have been recorded after the outcome. Add it to cohort.drop, or to "
+        "cohort.intended if it is known at prediction time."
+    )
 
 
 def _few_events(data: TrainingSet, test_rows: int) -> list[Finding]:

@@ -11,19 +11,24 @@ from rarestack.settings.sections import Preprocess
 
 
 def description_tables(
-    cohort: pd.DataFrame, train: Dataset, data: TrainingSet, preprocess: Preprocess, seed: int
+    cohort: Dataset, train: Dataset, data: TrainingSet, preprocess: Preprocess, seed: int
 ) -> dict[str, pd.DataFrame]:
     """Of the whole `cohort` where the outcome plays no part, else of the training rows."""
-    cohort, predictors = cohort[data.rows.columns.names], train.predictors[data.rows.columns.names]
+    everyone, predictors = (
+        cohort.predictors[data.rows.columns.names],
+        train.predictors[data.rows.columns.names],
+    )
     outcome = train.event if train.measurement is None else train.measurement
     linked = associations(predictors, pd.Series(outcome), seed)
     ranked = list(linked["column"])
     tables = {
-        "numeric": describe.numeric_table(cohort),
-        "categories": describe.category_table(cohort),
-        "missingness": describe.missingness_table(cohort),
+        "numeric": describe.numeric_table(everyone, cohort.person),
+        "categories": describe.category_table(everyone, cohort.person),
+        "missingness": describe.missingness_table(everyone),
         "associations": linked,
-        "distributions": describe.class_distributions(predictors[ranked], train.event),
+        "distributions": describe.class_distributions(
+            predictors[ranked], train.event, train.person
+        ),
         "correlation_matrix": correlation_matrix(data.rows, ranked, preprocess),
     }
     if not preprocess.is_off:

@@ -47,5 +47,5 @@ class LightGBM(Learner):
             record = lightgbm.record_evaluation(history)
             stopping = {"valid_sets": [held_out], "callbacks": [record, stop]}
         booster = lightgbm.train(params, data, self.rounds, keep_training_booster=True, **stopping)
-        trees = LightGBMTrees(booster.model_to_string(num_iteration=-1).encode())
+        trees = LightGBMTrees.of(booster)
         return Fit(trees, history["valid_0"]["cross_entropy"] if history else [], trees.truncated)

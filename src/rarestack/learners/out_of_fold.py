@@ -37,8 +37,7 @@ def train_members(
     held_rows = [data.rows.take(fold.held) for fold in data.folds]
     options = (training.class_weights, preprocess)
     tasks = [(fit_rows[k], held_rows[k], *options, seed + k) for k in range(count)]
-    # Early forward folds see little data and none sees the latest, so those are always refitted.
-    refit = training.refit or data.is_forward
+    refit = training.refit or data.needs_refit
     tasks_with_refit = [*tasks, (data.rows, None, *options, seed + count)]
     run = run_here if preprocess.resampling == "none" else run_anywhere
     prepared = run(prepare, tasks_with_refit if refit else tasks)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.cohort.folds import Fold, cut_folds
+from rarestack.cohort.folds import Fold, cut_folds, fold_structure
 from rarestack.core.parallel import run_anywhere
 from rarestack.recipe.recipe import Recipe
 
@@ -14,7 +14,7 @@ def cross_validate(dataset: Dataset, recipe: Recipe, count: int) -> pd.DataFrame
     Lines marked `is_inner` are the fold's own out-of-fold scores. Its threshold is chosen
     on those later, so that a new threshold rule refits nothing.
     """
-    structure = dataset.event, dataset.group, dataset.time
+    structure = dataset.event, *fold_structure(dataset)
     folds = cut_folds(*structure, count, recipe.seed, "cross_validation.folds")
     title = f"Cross-validating, resampling {recipe.preprocess.resampling}"
     results = run_anywhere(_fit_and_score, [(dataset, recipe, fold) for fold in folds], title)
