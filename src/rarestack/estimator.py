@@ -14,14 +14,15 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from rarestack.cohort.build import BuiltCohort
 from rarestack.cohort.from_frame import cohort_from_frame
-from rarestack.cohort.label import level_key, margin_past
+from rarestack.cohort.label import margin_past
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
 from rarestack.decision.rules import choose_threshold
-from rarestack.model.model import Model, provenance
+from rarestack.model.model import Model
+from rarestack.model.provenance import provenance
 from rarestack.recipe.recipe import Recipe
-from rarestack.schema.cells import Cells
+from rarestack.schema.cells import Cells, level_key
 from rarestack.settings.estimator import estimator_settings
 from rarestack.settings.sections import Reading, Settings
 from rarestack.sources.table import as_table
@@ -102,12 +103,13 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         self
         """
         settings, frame = estimator_settings(self.settings or {}), self._frame(X, reset=True)
-        event = self._learn_classes(y, settings.label.positive)
+        event = self._learn_classes(y, settings.label.positives)
         check_consistent_length(frame, event, measurement, groups)
         is_graded = measurement is not None or limit is not None
         margin = margin_past(measurement, limit, event) if is_graded else None
         outcome = pd.Series(event, name=getattr(y, "name", None))
-        built = cohort_from_frame(frame, outcome, str(self.event_), margin, groups, settings)
+        classes = sorted(map(str, self.classes_), key=lambda own: own == str(self.event_))
+        built = cohort_from_frame(frame, outcome, classes, margin, groups, settings)
         recipe = self._recipe(settings, built)
         with compute_on(settings.compute.scheduler, self.n_jobs):
             fitted = recipe.fit(built.dataset)
@@ -130,21 +132,21 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = replace(self.model_, threshold=self.threshold_)
         return self
 
-    def predict_proba(self, X: Any) -> Array:
-        """Calibrated probabilities, with a column for each of `classes_`."""
-        risk = self._risk(X)
+    def predict_proba(self, X: Any, **keywords: Any) -> Array:
+        """Calibrated probabilities, a column for each of `classes_`. Keywords as in `Model`."""
+        risk = self._risk(X, **keywords)
         return np.column_stack([risk if own == self.event_ else 1 - risk for own in self.classes_])
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any, **keywords: Any) -> Array:
         """`event_` for each row whose risk reaches `threshold_`, else the other class."""
-        flagged = self._risk(X) >= self.threshold_
+        flagged = self._risk(X, **keywords) >= self.threshold_
         return self.classes_[(flagged == (self.classes_[1] == self.event_)).astype(int)]
 
-    def explain(self, X: Any) -> pd.DataFrame:
+    def explain(self, X: Any, **keywords: Any) -> pd.DataFrame:
         """Each predictor's share of each row's log-odds of `event_`; see `Model.explain`."""
         check_is_fitted(self, "model_")
         with compute_on(threads=self.n_jobs):
-            return self.model_.explain(self._frame(X, reset=False))
+            return self.model_.explain(self._frame(X, reset=False), **keywords)
 
     def save(self, path: Path | str) -> None:
         """Write a model file for `rarestack.load`, `rarestack predict` and `rarestack validate`."""
@@ -157,22 +159,28 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _risk(self, X: Any) -> Array:
+    def _risk(self, X: Any, **keywords: Any) -> Array:
         check_is_fitted(self, "model_")
         with compute_on(threads=self.n_jobs):
-            return self.model_.predict_proba(self._frame(X, reset=False))[:, 1]
+            return self.model_.predict_proba(self._frame(X, reset=False), **keywords)[:, 1]
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """Named columns are matched by name, in any order; others by position."""
         if isinstance(X, pd.DataFrame) and not reset and hasattr(self, "feature_names_in_"):
             return X
         if not isinstance(X, pd.DataFrame):
-            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+            X = check_array(
+                X,
+                dtype=None,
+                ensure_all_finite=False,
+                ensure_min_samples=int(reset),
+                estimator=self,
+            )
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(self.n_features_in_)])
         return pd.DataFrame(X).set_axis(names, axis=1)
 
-    def _learn_classes(self, y: ArrayLike | None, positive: str | None) -> Array:
+    def _learn_classes(self, y: ArrayLike | None, positives: list[str]) -> Array:
         if y is None:
             raise UserError("fit requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
@@ -187,10 +195,11 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             raise UserError(f"y has {found}; fitting needs at least two rows of each of two.")
         is_named = self.classes_.dtype.kind in "OUS"
         self.event_ = self.classes_[0 if is_named and counts[0] < counts[1] else 1]
-        if positive is not None:
-            named = [own for own in self.classes_ if level_key(str(own)) == level_key(positive)]
-            if not named:
-                raise UserError(f"label.positive is {positive!r}, but y holds {self.classes_}.")
+        if positives:
+            keys = {level_key(value) for value in positives}
+            named = [own for own in self.classes_ if level_key(str(own)) in keys]
+            if len(named) != 1:
+                raise UserError(f"label.positive must name one of y's classes, {self.classes_}.")
             self.event_ = named[0]
         return (y == self.event_).astype(int)
 

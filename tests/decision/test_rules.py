@@ -39,14 +39,16 @@ def test_the_sweep_agrees_with_trying_every_threshold(pairs):
         )
 
     assert objective(choose_threshold(event, risk, rule())) == pytest.approx(
-        max(map(objective, thresholds))
+        max(map(objective, [*thresholds, np.inf]))
     )
 
 
 def test_cost_and_budget_rules_on_a_worked_case():
-    assert choose_threshold(EVENT, RISK, rule(rule="cost", cost_ratio=1.5)) == 0.8
-    assert choose_threshold(EVENT, RISK, rule(rule="cost", cost_ratio=5)) == 0.5
-    assert choose_threshold(EVENT, RISK, rule(rule="budget", alert_budget=0.25)) == 0.9
+    assert choose_threshold(EVENT, RISK, rule(rule="cost", cost_ratio=1.5)) == pytest.approx(0.8)
+    assert choose_threshold(EVENT, RISK, rule(rule="cost", cost_ratio=5)) == pytest.approx(0.5)
+    assert choose_threshold(EVENT, RISK, rule(rule="budget", alert_budget=0.25)) == pytest.approx(
+        0.9
+    )
     assert choose_threshold(EVENT, RISK, rule(rule="budget", alert_budget=0.05)) > RISK.max()
 
 
@@ -61,3 +63,9 @@ def test_the_recall_floor_keeps_its_confidence(events):
 def test_an_unattainable_floor_says_so():
     with pytest.raises(Unattainable, match="13 validation events; it takes 14"):
         recall_floor(np.linspace(0, 1, 13), 0.8, 0.95)
+
+
+def test_the_weights_rule_may_flag_nobody():
+    # The one event has the lowest score.
+    event, risk = np.array([0] * 19 + [1]), np.linspace(0.9, 0.1, 20)
+    assert choose_threshold(event, risk, rule(weights={"f1_macro": 1})) > 0.9

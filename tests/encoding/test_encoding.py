@@ -9,6 +9,7 @@ from support import (
     settings_with,
 )
 
+from rarestack.core.privacy import digest
 from rarestack.diagnostics.selection_curve import input_table
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.grading import graded_target
@@ -73,5 +74,5 @@ def test_standard_inputs_on_a_worked_case():
     plain, unknown = StandardInputs.fit(rows), StandardInputs.fit(rows, "mean", unknown_level=True)
     assert plain.impute.apply(rows.X)[-1].tolist() == [2, 1]
     assert unknown.impute.apply(rows.X)[-1].tolist() == [3, 2]
-    assert unknown.names(rows.columns) == ["x", "c_a", "c_b", "c_Unknown"]
+    assert unknown.names(rows.columns) == ["x", f"c_{digest('a')}", f"c_{digest('b')}", "c_Unknown"]
     assert_allclose(plain.encoder.encode(rows.X)[0], [-1.75 / 3.6875**0.5, 0.75, -0.75], 1e-6)

@@ -81,9 +81,7 @@ def test_shapley_values_of_a_worked_game():
 
 def test_attention_weights_sum_to_one_over_the_users_columns():
     stack, *_ = explained({"stack": {"learners": ["attention"]}})
-    weights = explain_sample(stack, DATA, DATA.predictors, Explain(rows=20, measurement=False), 0)[
-        "attention"
-    ]
+    weights = explain_sample(stack, DATA, DATA, Explain(rows=20, measurement=False), 0)["attention"]
     assert set(weights["column"]) == set(DATA.predictors)
     assert weights["weight"].sum() == pytest.approx(1)
 

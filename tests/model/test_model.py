@@ -16,7 +16,7 @@ from rarestack.core.logistic import clipped_logit
 from rarestack.learners.registry import LEARNERS
 from rarestack.model import archive
 from rarestack.model.format import PARTS
-from rarestack.model.predict import predict_file
+from rarestack.model.predict import Request, predict_file
 from rarestack.scorers.lightgbm import LightGBMTrees
 from rarestack.settings.sections import Reading
 from rarestack.sources import delimited
@@ -29,7 +29,7 @@ VERSION_1 = ROOT / "tests/fixtures/version-1"
 
 def predicted(model, folder, frame=NEW, explain=False, out="out.csv"):
     frame.to_csv(folder / "in.csv", index=False)
-    tally = predict_file(model, folder / "in.csv", folder / out, Reading(), explain)
+    tally = predict_file(model, folder / "in.csv", folder / out, Request(explain=explain))
     return pd.read_csv(folder / out, dtype={"id": str}), tally
 
 

@@ -10,6 +10,8 @@ from rarestack.core.errors import UserError
 from rarestack.decision.confusion import Confusion, sweep
 from rarestack.settings.sections import ObjectiveWeights, Threshold
 
+ROUNDING = 1e-10
+
 
 class Unattainable(UserError):
     """No threshold can keep the rule's promise on these rows."""
@@ -19,17 +21,29 @@ def choose_threshold(
     event: Array, risk: Array, settings: Threshold, weight: Array | None = None
 ) -> float:
     """Of equally good thresholds, the highest."""
+    return clear_of_rounding(_lowest_flagged(event, risk, settings, weight))
+
+
+def clear_of_rounding(score: float) -> float:
+    """Just below `score`, whose last digits vary with the batch that a row is scored in."""
+    return score * (1 - ROUNDING)
+
+
+def _lowest_flagged(event: Array, risk: Array, settings: Threshold, weight: Array | None) -> float:
     if settings.rule == "recall":
         return recall_floor(risk[event == 1], settings.recall_floor, settings.confidence)
     thresholds, counts = sweep(event, risk, weight)
-    flag_none = float(np.nextafter(thresholds[0], np.inf))
+    flag_none = float(thresholds[0] * (1 + 10 * ROUNDING) + 1e-300)
     if settings.rule == "budget":
         affordable = thresholds[counts.flagged <= settings.alert_budget]
         return float(affordable[-1]) if len(affordable) else flag_none
     if settings.rule == "cost":
         saving = settings.cost_ratio * counts.tp - counts.fp
         return float(thresholds[saving.argmax()]) if saving.max() > 0 else flag_none
-    return float(thresholds[objective(counts, settings.weights).argmax()])
+    gains = objective(counts, settings.weights)
+    nobody = Confusion(tn=counts.fp[-1], fp=0, fn=counts.tp[-1], tp=0)
+    is_worth_flagging = gains.max() > objective(nobody, settings.weights)
+    return float(thresholds[gains.argmax()]) if is_worth_flagging else flag_none
 
 
 def objective(counts: Confusion, weights: ObjectiveWeights) -> Any:

@@ -5,12 +5,14 @@ A number stands as it is, with NaN for a gap. A categorical column with n levels
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from rarestack.core.arrays import Array
+from rarestack.core.privacy import digest, shared_levels
 
 # Leaves room to subtract and scale in single precision.
 LARGEST = 1e30
@@ -19,15 +21,15 @@ LARGEST = 1e30
 @dataclass(frozen=True)
 class Columns:
     names: list[str]
-    # None for a numeric column.
+    # None for a numeric column. A level of too few people is known only by its digest.
     levels: list[list[str] | None]
     largest: float = LARGEST
 
     @classmethod
-    def of(cls, predictors: pd.DataFrame) -> Self:
+    def of(cls, predictors: pd.DataFrame, person: Array | None = None) -> Self:
         """Learn the levels from clean training rows, whose columns are floats or text."""
         levels = [
-            None if column.dtype.kind == "f" else sorted(column.dropna().unique())
+            None if column.dtype.kind == "f" else _levels(column, person)
             for _, column in predictors.items()
         ]
         return cls(list(predictors.columns), levels)
@@ -58,7 +60,7 @@ class Columns:
             if levels is None:
                 values[:] = predictors[name].to_numpy().clip(-self.largest, self.largest)
             else:
-                values[:] = _codes(predictors[name], levels)
+                values[:] = _codes(predictors[name], self._code_of[name], len(levels))
         return X.T
 
     def is_missing(self, X: Array) -> Array:
@@ -69,12 +71,31 @@ class Columns:
         counts = (self.unseen_codes == X).sum(axis=0).tolist()
         return {name: count for name, count in zip(self.names, counts, strict=True) if count}
 
+    @cached_property
+    def _code_of(self) -> dict[str, dict[str, int]]:
+        """For each column, the code of each level: as spelt, or else in another case."""
+        return {
+            name: {
+                spelt: code
+                for spell in (str.casefold, str)
+                for code, spelt in enumerate(map(spell, levels))
+            }
+            for name, levels in zip(self.names, self.levels, strict=True)
+            if levels is not None
+        }
 
-def _codes(column: pd.Series, levels: list[str]) -> Array:
-    missing, unseen = len(levels), len(levels) + 1
+
+def _levels(column: pd.Series, person: Array | None) -> list[str]:
+    shared = set(shared_levels(column, person))
+    return [own if own in shared else digest(own) for own in sorted(column.dropna().unique())]
+
+
+def _codes(column: pd.Series, code_of: dict[str, int], missing: int) -> Array:
     place, present = pd.factorize(column)
-    codes = pd.Index(levels, dtype="str").get_indexer(present)
-    if (codes < 0).any():
-        by_case = {level.casefold(): code for code, level in enumerate(levels)}
-        codes[codes < 0] = [by_case.get(new.casefold(), unseen) for new in present[codes < 0]]
-    return np.append(codes, missing)[place]
+    codes = [
+        code_of[level]
+        if level in code_of
+        else code_of.get(digest(level), code_of.get(level.casefold(), missing + 1))
+        for level in present.tolist()
+    ]
+    return np.array([*codes, missing])[place]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rarestack.core.arrays import Array, sample_rows
+from rarestack.core.privacy import blurred, shared_range
 from rarestack.encoding.columns import Columns
 
 BINS = 10
@@ -29,15 +30,20 @@ class Reference:
     background: Array
 
     @classmethod
-    def of(cls, X: Array, columns: Columns, seed: int) -> Self:
-        X, rng = X[sample_rows(len(X), MOST_ROWS, seed)], np.random.default_rng(seed)
-        places = ((np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS * len(X)).astype(int)
-        background = np.column_stack([rng.permutation(np.sort(column)[places]) for column in X.T])
-        histograms = []
-        for values, levels in zip(X.T, columns.levels, strict=True):
-            marks = _marks(values, levels)
+    def of(cls, X: Array, columns: Columns, person: Array | None, seed: int) -> Self:
+        rows, rng = sample_rows(len(X), MOST_ROWS, seed), np.random.default_rng(seed)
+        places = ((np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS * len(rows)).astype(int)
+        histograms, background = [], []
+        for values, levels in zip(X[rows].T, columns.levels, strict=True):
+            typical = np.sort(values)[places]
+            if levels is None:
+                shared = shared_range(values, None if person is None else person[rows])
+                typical, marks = blurred(typical, shared), _edges(values, shared)
+            else:
+                marks = _common_codes(values, len(levels))
+            background.append(rng.permutation(typical))
             histograms.append(Histogram(marks, bin_shares(values, marks, levels)))
-        return cls(histograms, background)
+        return cls(histograms, np.column_stack(background).astype(np.float32))
 
 
 def bin_shares(values: Array, marks: Array, levels: list[str] | None) -> Array:
@@ -50,9 +56,16 @@ def bin_shares(values: Array, marks: Array, levels: list[str] | None) -> Array:
     return np.bincount(bins, minlength=missing + 1) / len(values)
 
 
-def _marks(values: Array, levels: list[str] | None) -> Array:
-    if levels is not None:
-        counts = np.bincount(values.astype(int), minlength=len(levels))[: len(levels)]
-        return np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+def _common_codes(codes: Array, count: int) -> Array:
+    rows = np.bincount(codes.astype(int), minlength=count)[:count]
+    return np.sort(np.argsort(-rows, kind="stable")[:MOST_LEVELS])
+
+
+def _edges(values: Array, shared: tuple[float, float] | None) -> Array:
+    """Deciles. A value that fills several gets its own bin, or a mostly-1 flag has only one."""
     known = values[~np.isnan(values)]
-    return np.unique(np.quantile(known, np.arange(1, BINS) / BINS)) if len(known) else known
+    if not len(known):
+        return known
+    deciles = blurred(np.quantile(known, np.arange(1, BINS) / BINS), shared).astype(np.float32)
+    edges, repeats = np.unique(deciles, return_counts=True)
+    return np.union1d(edges, np.nextafter(edges[repeats > 1], np.float32(-np.inf)))

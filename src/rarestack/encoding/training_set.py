@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.cohort.folds import Fold, cut_folds
+from rarestack.cohort.folds import Fold, cut_folds, fold_structure
 from rarestack.cohort.screening import outcome_copies
 from rarestack.core.arrays import Array
 from rarestack.encoding.columns import Columns
@@ -22,7 +22,7 @@ LEAST_NON_EVENTS_PER_EVENT = 4
 class TrainingSet:
     rows: Rows
     folds: list[Fold]
-    is_forward: bool
+    needs_refit: bool
     reference: Reference
     # The predictors that the training outcomes ruled out, each with the reason.
     unused: dict[str, str]
@@ -38,16 +38,21 @@ class TrainingSet:
 
 def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet:
     unused = outcome_copies(dataset)
-    columns = Columns.of(dataset.predictors.drop(columns=list(unused)))
+    columns = Columns.of(dataset.predictors.drop(columns=list(unused)), dataset.person)
     X, event, margin = columns.matrix(dataset.predictors), dataset.event, dataset.margin
     target = graded_target(margin) if settings.graded_labels and margin is not None else event * 1.0
     order = _by_content(X, target, dataset)
     kept, inflation = _thin(event[order], settings.most_rows, seed)
-    rows = Rows(X, columns, event, target, dataset.weight, dataset.group).take(order[kept])
+    group, time = fold_structure(dataset)
+    rows = Rows(X, columns, event, target, dataset.weight, group).take(order[kept])
     rows.weight[:] *= inflation
-    time = None if dataset.time is None else dataset.time[order[kept]]
+    time = None if time is None else time[order[kept]]
     folds = cut_folds(rows.event, rows.group, time, settings.folds, seed)
-    return TrainingSet(rows, folds, time is not None, Reference.of(X, columns, seed), unused)
+    # Early forward folds see little data, and a fold of a few sites lacks a large part of it.
+    needs_refit = dataset.time is not None or len(folds) < settings.folds
+    return TrainingSet(
+        rows, folds, needs_refit, Reference.of(X, columns, dataset.person, seed), unused
+    )
 
 
 def kept_non_events(event: Array, most_rows: int | None) -> int:

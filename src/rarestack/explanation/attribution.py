@@ -27,6 +27,12 @@ def explain_stack(stack: Stack, X: Array, progress: bool = False) -> Explanation
     This is the chain rule of Chen, Lundberg and Lee (2022). It is exact for a linear one.
     """
     background, blender = stack.reference.background, stack.blender
+    if not len(X):
+        nothing = explain_stack(stack, background[:1])
+        columns, members = (
+            Attribution(own.base, own.values[:0]) for own in (nothing.columns, nothing.members)
+        )
+        return Explanation(columns, members, nothing.member_log_odds[:0])
     parts = [
         member.attribute(X, background, f"Explaining {member.name}" if progress else None)
         if blender.needs(place)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array, sample_rows
+from rarestack.core.privacy import blurred, shared_levels, shared_range
 from rarestack.explanation.attribution import explain_stack
 from rarestack.explanation.measurement import explain_measurement
 from rarestack.scorers.member import FittedLearner
@@ -14,16 +15,16 @@ from rarestack.stacking.stack import Stack
 
 
 def explain_sample(
-    stack: Stack, train: Dataset, held_out: pd.DataFrame, settings: Explain, seed: int
+    stack: Stack, train: Dataset, held_out: Dataset, settings: Explain, seed: int
 ) -> dict[str, pd.DataFrame]:
     """Each table but `attention` has a line for each sampled row of `held_out`."""
     rows = sample_rows(len(held_out), settings.rows, seed)
-    inputs = held_out.iloc[rows].reset_index(drop=True)
-    X, names = stack.columns.matrix(inputs), stack.columns.names
+    sample = held_out.take(rows)
+    X, names = stack.columns.matrix(sample.predictors), stack.columns.names
     members, found = [member.name for member in stack.members], explain_stack(stack, X, True)
     tables = {
         "sample": pd.DataFrame({"row": rows, "base": found.columns.base}),
-        "inputs": inputs,
+        "inputs": sample.predictors[names].apply(_shown, person=sample.person),
         "stack": pd.DataFrame(found.columns.values, columns=names),
         "members": pd.DataFrame(found.members.values, columns=members),
         "member_scores": pd.DataFrame(found.member_log_odds, columns=members),
@@ -44,3 +45,10 @@ def _mean_gate(model: FittedLearner, X: Array) -> Array | None:
         return None
     shares = model.scorer.attention(model.encoder.encode(X).astype(float))
     return model.encoder.fold_back(shares, X.shape[1]).mean(axis=0)
+
+
+def _shown(values: pd.Series, person: Array | None) -> pd.Series:
+    """As far as a figure may show them: without the extremes and levels of a few people."""
+    if values.dtype.kind != "f":
+        return values.where(values.isin(shared_levels(values, person)))
+    return pd.Series(blurred(values.to_numpy(), shared_range(values.to_numpy(), person)))

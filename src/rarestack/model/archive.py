@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from rarestack.core.errors import UserError
+from rarestack.core.errors import UserError, broken_library
 from rarestack.core.files import whole
 from rarestack.core.limits import MOST_MODEL_BYTES
 from rarestack.model.format import VERSION, as_document, from_document
 from rarestack.model.migration import from_format_1
 from rarestack.model.model import Model
+from rarestack.model.provenance import check_not_stale
 from rarestack.model.self_test import failed_part, self_test
 
 INDEX = "model.json"
@@ -46,7 +47,8 @@ def load(path: Path | str) -> Model:
     Raises
     ------
     UserError
-        If the file is damaged or newer, or if the installed libraries would score it differently.
+        If the file is damaged or newer, if the installed libraries would score it differently, or
+        if it lies in a study whose settings are no longer those that made it.
 
     Examples
     --------
@@ -61,10 +63,10 @@ def load(path: Path | str) -> Model:
         model = from_document(document)
         recorded = self_test(model.stack) if index["version"] == 1 else index["self_test"]
         failed = failed_part(model.stack, **recorded)
-    except (UserError, ImportError, MemoryError):
+    except (UserError, MemoryError):
         raise
     except Exception as error:  # each library raises its own types for what it cannot read
-        raise _damaged(path, f"{type(error).__name__}: {error}") from None
+        raise broken_library(error) or _damaged(path, f"{type(error).__name__}: {error}") from None
     if failed:
         versions = ", ".join(f"{name} {own}" for name, own in model.provenance["versions"].items())
         raise UserError(
@@ -72,6 +74,7 @@ def load(path: Path | str) -> Model:
             f"not give the scores that it was saved with. It was made with {versions}; install "
             "those, or export it again."
         )
+    check_not_stale(Path(path), model.provenance["settings"])
     return model
 
 

@@ -22,7 +22,7 @@ from rarestack.scorers.linear import Linear
 from rarestack.scorers.member import FittedLearner, Member
 from rarestack.scorers.network import Network
 from rarestack.scorers.xgboost import XGBoostTrees
-from rarestack.settings.sections import Bounds, Label, Reading, Section
+from rarestack.settings.sections import Bounds, Label, Section
 from rarestack.stacking.blender import Blender
 from rarestack.stacking.calibration import Isotonic, Platt
 from rarestack.stacking.stack import Stack
@@ -32,15 +32,18 @@ KIND = "$kind"
 
 PARTS: dict[str, tuple[Any, str]] = {
     "model": (Model, "schema cohort stack threshold title names simulated provenance"),
-    "schema": (Schema, "columns indices predictors reading"),
-    "reading": (Reading, "decimal day_first encoding sheet"),
-    "column": (Column, "name type missing_codes valid level_names"),
-    "bounds": (Bounds, "min max above below one_of"),
+    "schema": (Schema, "columns indices predictors"),
+    "column": (
+        Column,
+        "name type missing_codes valid level_names decimal day_first percent na_levels "
+        "padded_to needs_text gap_share usual plausible",
+    ),
+    "bounds": (Bounds, "min max above below one_of none_of"),
     "ratio": (Ratio, "name numerators denominators divisor log"),
     "egfr": (Egfr, "name inputs by_sex exponent_above age_base"),
-    "cohort": (CohortRules, "eligible outcome by label id group subgroups"),
+    "cohort": (CohortRules, "eligible outcome by label negatives id person group subgroups"),
     "criterion": (Criterion, "column bounds"),
-    "label": (Label, "column by uln lln positive"),
+    "label": (Label, "column by uln lln at_least at_most positive"),
     "stack": (Stack, "matrix reference members blender"),
     "matrix": (Columns, "names levels largest"),
     "reference": (Reference, "histograms background"),

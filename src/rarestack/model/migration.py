@@ -1,13 +1,19 @@
 """Older model documents, rewritten in the current format. No other code knows of them."""
 
 import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rarestack.core.errors import UserError
+from rarestack.decision.rules import clear_of_rounding
 from rarestack.model.format import KIND, as_document
+from rarestack.schema.column import Column
 from rarestack.schema.indices import INDICES
+from rarestack.schema.inference import with_spelling
 
 Document = dict[str, Any]
 
@@ -15,25 +21,27 @@ Document = dict[str, Any]
 def from_format_1(old: Document) -> Document:
     """The constants here are those that release 0.1 kept in its code."""
     cleaning, labelling, stack = old["cleaning"], old["labelling"], old["stack"]
+    column = partial(_column, model=old)
     schema = _part(
         "schema",
-        columns=[_column(column) for column in cleaning["columns"]],
+        columns=[column(own) for own in cleaning["columns"]],
         indices=[as_document(INDICES[name]) for name in cleaning["indices"]],
         predictors=cleaning["predictors"],
-        reading=_part("reading", **old["reading"]),
     )
     cohort = _part(
         "cohort",
         eligible=[
-            _part("criterion", column=_column(column), bounds=_part("bounds", **bounds))
-            for column, bounds in labelling["eligible"]
+            _part("criterion", column=column(own), bounds=_bounds(bounds))
+            for own, bounds in labelling["eligible"]
         ],
-        outcome=_column(labelling["outcome"]),
-        by=labelling["by"] and _column(labelling["by"]),
-        label=_part("label", **labelling["label"]),
+        outcome=column(labelling["outcome"]),
+        by=labelling["by"] and column(labelling["by"]),
+        label=_part("label", **labelling["label"], at_least=None, at_most=None),
+        negatives=None,
         id=cleaning["id"],
+        person=None,
         group=old["group"],
-        subgroups=[_column(column) for column in old["subgroups"]],
+        subgroups=[column(own) for own in old["subgroups"]],
     )
     histograms = [_part("histogram", **summary) for summary in old["reference"]["summaries"]]
     stack = _part(
@@ -46,7 +54,8 @@ def from_format_1(old: Document) -> Document:
         ],
         blender=_blender(**stack["head"]),
     )
-    kept = {key: old[key] for key in ("threshold", "title", "names", "provenance")}
+    kept = {key: old[key] for key in ("title", "names", "provenance")}
+    kept["threshold"] = clear_of_rounding(old["threshold"])
     return _part(
         "model", schema=schema, cohort=cohort, stack=stack, simulated=old["is_simulated"], **kept
     )
@@ -56,9 +65,26 @@ def _part(kind: str, /, **keys: Any) -> Document:
     return {KIND: kind, **keys}
 
 
-def _column(old: Document) -> Document:
-    valid = old["valid"] and _part("bounds", **old["valid"])
-    return _part("column", **old | {"type": old["kind"], "valid": valid})
+def _bounds(old: Document) -> Document:
+    return _part("bounds", **old, none_of=None)
+
+
+def _column(old: Document, model: Document) -> Document:
+    """What format 2 keeps of a predictor's training values is worked out from its summaries."""
+    spelling = {key: model["reading"][key] for key in ("decimal", "day_first")}
+    column = Column(
+        old["name"], old["kind"], old["missing_codes"], None, old["level_names"], **spelling
+    )
+    matrix, reference = model["stack"]["columns"], model["reference"]
+    if old["name"] in matrix["names"]:
+        place = matrix["names"].index(old["name"])
+        typical = reference["background"][:, place]
+        column = replace(column, gap_share=float(reference["summaries"][place]["shares"][-1]))
+        if old["kind"] == "text":
+            column = with_spelling(column, pd.Index(matrix["levels"][place], dtype="str"))
+        elif not column.is_categorical and np.isfinite(typical).sum() > len(typical) / 2:
+            column = replace(column, usual=[float(np.nanmin(typical)), float(np.nanmax(typical))])
+    return as_document(column) | {"valid": old["valid"] and _bounds(old["valid"])}
 
 
 def _blender(

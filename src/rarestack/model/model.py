@@ -2,28 +2,26 @@
 
 import warnings
 from dataclasses import dataclass
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pydantic_core import to_jsonable_python
 from scipy.special import expit
 
 from rarestack.cohort.rules import CohortRules
 from rarestack.core.arrays import Array
+from rarestack.core.remedies import speaking_of
 from rarestack.explanation.attribution import explain_stack
+from rarestack.model.guards import Guards
 from rarestack.schema.cells import Cells
 from rarestack.schema.schema import Schema
-from rarestack.settings.sections import Reading
-from rarestack.sources.table import as_table, read_table
+from rarestack.settings.sections import Reading, parse
+from rarestack.sources.table import as_table, read_pieces
 from rarestack.stacking.stack import Stack
 
 if TYPE_CHECKING:
     import shap
-
-LIBRARIES = "rarestack catboost lightgbm xgboost xgboost-cpu numpy pandas scikit-learn"
 
 RawRows: TypeAlias = pd.DataFrame | Path | str
 
@@ -33,7 +31,10 @@ class Model:
     """A fitted model that takes raw rows. `rarestack.load` opens one.
 
     Each method takes a DataFrame, or the path of a table file. Columns are matched by name, and
-    cleaned as they were in training.
+    cleaned as they were in training. Blank predictors, values far out of range, unseen levels
+    and ineligible rows are scored, with a warning. The keywords are `decimal`, `day_first`,
+    `encoding`, `sheet` and `missing`, as in params.yaml; and `allow_out_of_range=True`, which
+    scores a column that seems to be in other units.
 
     Attributes
     ----------
@@ -59,16 +60,16 @@ class Model:
     is_simulated: bool
     provenance: dict[str, Any]
 
-    def predict_proba(self, frame: RawRows) -> Array:
+    def predict_proba(self, frame: RawRows, **keywords: Any) -> Array:
         """Calibrated risks: as in scikit-learn, two columns, of which the second is the event's."""
-        risk = expit(self.stack.log_odds(self._read(frame)[1]))
+        risk = self.risk(self._read(frame, **keywords)[1])
         return np.column_stack([1 - risk, risk])
 
-    def predict(self, frame: RawRows) -> Array:
+    def predict(self, frame: RawRows, **keywords: Any) -> Array:
         """1 for each row whose probability reaches `threshold`, else 0."""
-        return (self.predict_proba(frame)[:, 1] >= self.threshold).astype(int)
+        return (self.predict_proba(frame, **keywords)[:, 1] >= self.threshold).astype(int)
 
-    def explain(self, frame: RawRows) -> pd.DataFrame:
+    def explain(self, frame: RawRows, **keywords: Any) -> pd.DataFrame:
         """Each predictor's share of each row's log-odds.
 
         Returns
@@ -76,13 +77,13 @@ class Model:
         DataFrame
             A column for each predictor. A row's sum, plus `attrs["base"]`, is its log-odds.
         """
-        predictors, X = self._read(frame)
+        predictors, X = self._read(frame, **keywords)
         found = explain_stack(self.stack, X).columns
         table = pd.DataFrame(found.values, predictors.index, self.stack.columns.names)
         table.attrs["base"] = found.base
         return table
 
-    def shap_explanation(self, frame: RawRows) -> "shap.Explanation":
+    def shap_explanation(self, frame: RawRows, **keywords: Any) -> "shap.Explanation":
         """The values of `explain` with the cleaned predictors, for any of shap's plots.
 
         Examples
@@ -93,7 +94,7 @@ class Model:
         """
         from rarestack.explanation.to_shap import shap_explanation
 
-        predictors, X = self._read(frame)
+        predictors, X = self._read(frame, **keywords)
         found = explain_stack(self.stack, X).columns
         values = pd.DataFrame(found.values, columns=self.stack.columns.names)
         return shap_explanation(values, found.base, predictors)
@@ -104,29 +105,42 @@ class Model:
 
         save(self, path)
 
-    def _read(self, rows: RawRows) -> tuple[pd.DataFrame, Array]:
-        frame = None if isinstance(rows, Path | str) else pd.DataFrame(rows)
-        table = read_table(Path(str(rows))) if frame is None else as_table(frame)
-        predictors = self.schema.apply(Cells(table, Reading(), trained_on=self.schema.reading))
+    def guards(self) -> Guards:
+        return Guards(self.schema.columns, self.cohort)
+
+    def clean(
+        self, cells: Cells, guards: Guards, rows: pd.Index | None = None
+    ) -> tuple[pd.DataFrame, Array]:
+        """The predictors of `rows` and their matrix. Every interface comes this way."""
+        if rows is None:
+            guards.add_eligibility(cells)
+        values = self.schema.read(cells)
+        if rows is not None:
+            values = {name: own.loc[rows] for name, own in values.items()}
+        predictors = self.schema.predictors_from(values)
         X = self.stack.columns.matrix(predictors)
-        for notice in unseen_notices(self.stack.columns.unseen(X)):
+        guards.add(values, self.stack.columns.unseen(X))
+        return predictors, X
+
+    def risk(self, X: Array) -> Array:
+        return expit(self.stack.log_odds(X))
+
+    def _read(
+        self, rows: RawRows, allow_out_of_range: bool = False, **keywords: Any
+    ) -> tuple[pd.DataFrame, Array]:
+        frame, guards = None if isinstance(rows, Path | str) else pd.DataFrame(rows), self.guards()
+        with speaking_of("keywords"):
+            reading, cells, pieces = parse(Reading, keywords), None, []
+            for table in (
+                read_pieces(Path(str(rows)), reading) if frame is None else [as_table(frame)]
+            ):
+                cells = Cells(table, reading, cells)
+                pieces.append(self.clean(cells, guards))
+            if not allow_out_of_range:
+                guards.check_units()
+        for notice in [*table.remarks, *guards.notices()]:
             warnings.warn(notice, stacklevel=3)
-        return predictors if frame is None else predictors.set_axis(frame.index), X
-
-
-def provenance(settings: dict[str, Any], event: Array) -> dict[str, Any]:
-    """What a model was made from. No path and no time, so that reruns give the same bytes."""
-    found = (each for name in LIBRARIES.split() for each in distributions(name=name))
-    return {
-        "versions": {library.name: library.version for library in found},
-        "settings": to_jsonable_python(settings),
-        "training_rows": len(event),
-        "training_events": int(event.sum()),
-    }
-
-
-def unseen_notices(counts: dict[str, int]) -> list[str]:
-    return [
-        f"{name}: {count:,} rows hold a level not seen in training; they were scored without it."
-        for name, count in counts.items()
-    ]
+        if frame is not None:
+            return pieces[0][0].set_axis(frame.index), pieces[0][1]
+        predictors, matrices = zip(*pieces, strict=True)
+        return pd.concat(predictors, ignore_index=True), np.vstack(matrices)

@@ -1,13 +1,11 @@
 """Scoring a file, or a folder of Parquet files, piece by piece."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
@@ -15,7 +13,7 @@ from rarestack.core.files import whole, without_formulas
 from rarestack.core.parallel import stream_anywhere
 from rarestack.core.progress import tracked
 from rarestack.explanation.attribution import explain_stack
-from rarestack.model.model import Model, unseen_notices
+from rarestack.model.model import Model
 from rarestack.schema.cells import Cells
 from rarestack.settings.sections import Reading
 from rarestack.sources.table import read_pieces
@@ -32,9 +30,14 @@ class Tally:
     notices: list[str] = field(default_factory=list)
 
 
-def predict_file(
-    model: Model, source: Path, target: Path, reading: Reading, explain: bool
-) -> Tally:
+@dataclass(frozen=True)
+class Request:
+    reading: Reading = field(default_factory=Reading)
+    explain: bool = False
+    allow_out_of_range: bool = False
+
+
+def predict_file(model: Model, source: Path, target: Path, request: Request) -> Tally:
     """Write one row for each row of `source`, in order. `target` appears whole or not at all."""
     if target.suffix.lower() not in (*SEPARATORS, ".parquet"):
         raise UserError(f"The output {target} must end in .csv, .tsv or .parquet.")
@@ -44,39 +47,41 @@ def predict_file(
         raise UserError(f"The output {target} would join the files being scored. Put it elsewhere.")
     tally = Tally()
     if source.is_dir():
-        pieces = _score_folder(model, source, reading, explain, tally)
+        pieces = _score_folder(model, source, request, tally)
     else:
-        pieces = _score_pieces(model, source, reading, explain, tally)
+        pieces = _score_pieces(model, source, request, tally)
     with whole(target) as partial:
         _write(tracked(pieces, "Scoring"), partial, target.suffix.lower())
     return tally
 
 
 def _score_pieces(
-    model: Model, source: Path, reading: Reading, explain: bool, tally: Tally
+    model: Model, source: Path, request: Request, tally: Tally
 ) -> Iterator[pd.DataFrame]:
-    cells, unseen = None, Counter[str]()
-    for piece in read_pieces(source, reading):
-        cells = Cells(piece, reading, cells, model.schema.reading)
-        X = model.stack.columns.matrix(model.schema.apply(cells))
-        risk = expit(model.stack.log_odds(X))
+    cells, guards = None, model.guards()
+    for piece in read_pieces(source, request.reading):
+        cells = Cells(piece, request.reading, cells)
+        _, X = model.clean(cells, guards)
+        risk = model.risk(X)
         scores = pd.DataFrame({"probability": risk, "flag": (risk >= model.threshold).astype(int)})
         if model.cohort.id and cells.has(model.cohort.id):
-            scores.insert(0, model.cohort.id, cells.read(model.cohort.id, "text"))
-        unseen.update(model.stack.columns.unseen(X))
+            scores.insert(0, model.cohort.id, cells.text(model.cohort.id))
         tally.rows += len(scores)
         tally.flagged += int(scores["flag"].sum())
-        yield scores.join(_reasons(model, X)) if explain else scores
-    tally.notices += [*unseen_notices(unseen), *(cells.notes() if cells else [])]
+        yield scores.join(_reasons(model, X)) if request.explain else scores
+    if not request.allow_out_of_range:
+        guards.check_units()
+    repairs = cells.notes([column.name for column in model.schema.columns]) if cells else []
+    tally.notices += [*piece.remarks, *guards.notices(), *repairs]
 
 
 def _score_folder(
-    model: Model, folder: Path, reading: Reading, explain: bool, tally: Tally
+    model: Model, folder: Path, request: Request, tally: Tally
 ) -> Iterator[pd.DataFrame]:
     files = sorted(folder.resolve().glob("*.parquet"))
     if not files:
         raise UserError(f"The folder {folder} holds no .parquet files.")
-    tasks = [(model, file, reading, explain) for file in files]
+    tasks = [(model, file, request) for file in files]
     columns = None
     for file, (scores, own) in zip(files, stream_anywhere(_score_whole, tasks), strict=True):
         if list(scores) != (columns := columns or list(scores)):
@@ -89,17 +94,15 @@ def _score_folder(
         yield scores
 
 
-def _score_whole(
-    model: Model, source: Path, reading: Reading, explain: bool
-) -> tuple[pd.DataFrame, Tally]:
+def _score_whole(model: Model, source: Path, request: Request) -> tuple[pd.DataFrame, Tally]:
     tally = Tally()
-    return pd.concat(_score_pieces(model, source, reading, explain, tally)), tally
+    return pd.concat(_score_pieces(model, source, request, tally)), tally
 
 
 def _reasons(model: Model, X: Array) -> pd.DataFrame:
     """The columns that move each row's log-odds most, and by how much."""
     names, tables = np.array(model.stack.columns.names, object), []
-    for start in range(0, len(X), EXPLAINED_AT_ONCE):
+    for start in range(0, len(X) or 1, EXPLAINED_AT_ONCE):
         block = X[start : start + EXPLAINED_AT_ONCE]
         values = explain_stack(model.stack, block).columns.values
         table = {}

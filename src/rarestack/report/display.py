@@ -14,6 +14,8 @@ _HEADINGS = METRICS | {
     "sd": "SD",
     "q25": "25%",
     "q75": "75%",
+    "low": "5th lowest",
+    "high": "5th highest",
     "iqr": "IQR",
     "psi": "Stability index",
     "distinct": "Distinct values",

@@ -47,7 +47,7 @@ def study_report(
         title=design.title,
         outcome=prose.outcome_sentence(design.label, look),
         partition="test",
-        findings=[*findings, *prose.unused_findings(record.unused)],
+        findings=[*record.findings, *findings, *prose.unused_findings(record.unused)],
         notes=record.notes,
         methods=prose.methods(
             design.recipe,

@@ -22,6 +22,13 @@ class LightGBMTrees(Scorer):
     # Set for a forest, whose trees sum to a probability that is kept this far from 0 and 1.
     vote_floor: float | None = None
 
+    @classmethod
+    def of(cls, booster: Any) -> Self:
+        """Less each input's minimum and maximum, which are single people's values."""
+        blanks = "feature_infos=" + " ".join(["none"] * booster.num_feature())
+        text = re.sub(r"feature_infos=.*", blanks, booster.model_to_string(num_iteration=-1))
+        return cls(text.encode())
+
     @cached_property
     def booster(self) -> Any:
         import lightgbm
