@@ -9,7 +9,11 @@ stages:
     cmd: python -m stages check
     deps: [requirements.txt, params.yaml,
            stages, src/rarestack]
-    outs: [data/checked.json, data/recipe.json, data/cross_validation/checked.json]
+    outs:
+      - data/checked.json
+      - data/recipe.json
+      # Uncached, so that this stage really runs in a new data/, and lays the folder for NHANES.
+      - data/cross_validation/checked.json: {cache: false}
 
   ingest:
     cmd: python -m stages ingest
@@ -22,8 +26,8 @@ stages:
     cmd: python -m stages label
     deps: [requirements.txt, data/checked.json, data/ingest/cells.parquet, data/ingest/notes.json,
            stages/label.py, src/rarestack/sources, src/rarestack/schema, src/rarestack/cohort]
-    params: [data.source, data.decimal, data.day_first, cohort, label, split.group, split.time,
-             split.column]
+    params: [data.source, data.decimal, data.day_first, data.missing, cohort, label, split.group,
+             split.time, split.column]
     outs: [data/cohort/all.parquet, data/cohort/all_outcomes.parquet, data/cohort/strata.parquet,
            data/cohort/subgroups.parquet, data/cohort/rules.joblib, data/cohort/record.json]
     metrics:
@@ -50,10 +54,11 @@ stages:
   audit:
     cmd: python -m stages audit
     deps: [requirements.txt, data/checked.json, data/folds/training.joblib,
-           data/split/train.parquet, data/split/validation.parquet, data/split/test.parquet,
+           data/split/train.parquet, data/split/train_outcomes.parquet,
+           data/split/validation.parquet, data/split/test.parquet,
            stages/audit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
            src/rarestack/diagnostics]
-    params: [cohort.intended]
+    params: [cohort.intended, cohort.distinct_rows]
     outs: [data/audit/findings.json, data/audit/passed.json]
 
   train:
@@ -126,12 +131,13 @@ stages:
            data/cohort/rules.joblib, data/split/train_outcomes.parquet, data/stack/stack.joblib,
            data/thresholds.json,
            stages/export.py, src/rarestack]
-    params: [data.source, split, threshold, report]
+    params: [data, cohort, label, split, threshold, report]
     outs: [data/model.zip]
 
   describe:
     cmd: python -m stages describe
-    deps: [requirements.txt, data/checked.json, data/cohort/all.parquet, data/split/train.parquet,
+    deps: [requirements.txt, data/checked.json, data/cohort/all.parquet,
+           data/cohort/all_outcomes.parquet, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/folds/training.joblib,
            stages/describe.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
            src/rarestack/diagnostics]
@@ -142,6 +148,7 @@ stages:
     cmd: python -m stages explain
     deps: [requirements.txt, data/checked.json, data/stack/stack.joblib, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/split/validation.parquet,
+           data/split/validation_outcomes.parquet,
            stages/explain.py, src/rarestack/encoding, src/rarestack/scorers, src/rarestack/stacking,
            src/rarestack/explanation]
     params: [seed, explain]

@@ -1,12 +1,15 @@
-"""Look for leaks and weaknesses. A near-perfect predictor stops the study here."""
+"""Look for leaks and weaknesses. A resampled table or a telltale predictor stops the study here."""
 
 from dataclasses import asdict
 
 from rarestack.diagnostics.audit import audit
+from rarestack.diagnostics.resampled import check_not_resampled
 from stages import store
 
 
-def run(intended: list[str]) -> None:
+def run(intended: list[str], distinct_rows: bool) -> None:
+    if not distinct_rows:
+        check_not_resampled(store.load_dataset("split/train"))
     partitions = {
         name: store.load(f"split/{name}.parquet") for name in ("train", "validation", "test")
     }

@@ -6,15 +6,16 @@ from rarestack.core.files import write_json, write_text
 from rarestack.recipe.recipe import Recipe
 from rarestack.settings.params import read_yaml
 from rarestack.settings.sections import Settings, parse
-from rarestack.study.check import check_settings
+from rarestack.study.check import check_settings, check_source
 from rarestack.study.template import shared_code_digest
 
 
-def run() -> None:
+def run(path: Path) -> None:
     settings = parse(Settings, read_yaml(Path("params.yaml")))
     check_settings(settings)
-    if not Path(settings.data.path).exists():  # DVC needs every dependency to exist
-        write_text(Path(settings.data.path) / "README", "NHANES files are downloaded to here.\n")
+    check_source(settings.data.source, path)
+    if not path.exists():  # DVC needs every dependency to exist
+        write_text(path / "README", "NHANES files are downloaded to here.\n")
     write_json("data/checked.json", {"shared_code": shared_code_digest()})
     # In place of params, so that the block of an unused learner reruns nothing.
     write_json("data/recipe.json", Recipe.of(settings).model_dump())

@@ -6,6 +6,6 @@ from stages import store
 
 
 def run(seed: int, preprocess: Preprocess) -> None:
-    cohort, train = store.load("cohort/all.parquet"), store.load_dataset("split/train")
+    cohort, train = store.load_dataset("cohort/all"), store.load_dataset("split/train")
     data = store.load("folds/training.joblib")
     store.save("description.joblib", description_tables(cohort, train, data, preprocess, seed))

@@ -14,12 +14,13 @@ def run(
     source: str,
     decimal: Decimal | None,
     day_first: bool | None,
+    missing: list[str],
     cohort: Cohort,
     label: Label,
     **roles: Any,
 ) -> None:
     table = Table(store.load("ingest/cells.parquet"), **store.load("ingest/notes.json"))
-    cells = Cells(table, Reading(decimal=decimal, day_first=day_first))
+    cells = Cells(table, Reading(decimal=decimal, day_first=day_first, missing=missing))
     built = build_cohort(cells, cohort, label, Roles(**roles))
     store.save_dataset("cohort/all", built.dataset)
     store.save("cohort/strata.parquet", built.strata)
@@ -28,5 +29,5 @@ def run(
     store.save("cohort/record.json", asdict(built.record))
     counts = {"rows": len(built.dataset), "events": int(built.dataset.event.sum())}
     store.save_metrics("cohort", counts, source)
-    for note in built.record.notes:
+    for note in (*built.record.notes, *built.record.findings):
         print(note)

@@ -11,8 +11,8 @@ from typing import Any
 from rarestack.core.errors import exit_on_refusal
 from rarestack.core.progress import show_progress
 from rarestack.settings.params import read_yaml
-from rarestack.settings.sections import Settings, parse
-from rarestack.study.template import check_is_current
+from rarestack.settings.sections import Settings
+from rarestack.study.template import local_table, stage_settings
 
 
 def main() -> None:
@@ -28,11 +28,13 @@ def main() -> None:
 def run_stage(name: str, *item: str) -> None:
     from rarestack.core.parallel import compute_on
 
-    check_is_current(Path())
-    settings = parse(Settings, read_yaml(Path("params.yaml")))
-    stage = read_yaml(Path("dvc.yaml"))["stages"][name]
+    pipeline = read_yaml(Path("dvc.yaml"))
+    settings, stage = stage_settings(pipeline), pipeline["stages"][name]
     keys = stage.get("do", stage).get("params", [])
     arguments = dict(_argument(settings, key, *item) for key in keys)
+    if name in ("check", "ingest"):
+        local = local_table(pipeline)
+        arguments["path"] = Path(local["path"] if local else settings.data.path)
     with compute_on(settings.compute.scheduler):
         import_module(f"stages.{name}").run(*item, **arguments)
 

@@ -1,5 +1,6 @@
 """The installed commands, as a user calls them."""
 
+import re
 import shutil
 import sys
 
@@ -36,7 +37,8 @@ def test_from_a_table_to_scores_without_a_git_identity(tmp_path):
     study = tmp_path / "s"
     params = read_yaml(study / "params.yaml")
     assert (params["label"]["positive"], params["cohort"]["id"]) == ("ill", "id")
-    assert params["cohort"]["predictors"] == ["age", "dose", "smoker", "sex"]
+    assert (params["cohort"]["predictors"], params["cohort"]["drop"]) == (None, ["noise"])
+    assert re.search(r"dose +predictor +number +\d+ +0\.\d+ to ", said)
     assert "# never a predictor" in (study / "params.yaml").read_text()
     assert "analytics = false" in (study / ".dvc/config").read_text()
     edit_params(study, QUICK)
@@ -57,6 +59,16 @@ def test_from_a_table_to_scores_without_a_git_identity(tmp_path):
         (["init", "s", "--preset", "stroke"], "pass --data"),
         (["init", "s", "--data", "t.csv"], "--target"),
         (["init", "s", "--data", "t.csv", "--target", "smoker"], "holds 3"),
+        (
+            ["init", "s", "--data", "t.csv", "--target", "dose", "--above", "1", "--at-least", "1"],
+            "--above or --at-least",
+        ),
+        (
+            ["init", "s", "--data", "t.csv", "--target", "sick", "--decimal", ";"],
+            "--decimal is ';'",
+        ),
+        (["init", "s", "--data", "t.csv", "--target", "sick", "--drop", "ag"], "(--drop)"),
+        (["init", "s", "--data", "t.csv", "--target", "age", "--above", "88"], "Bring more events"),
         (["run"], "not a study"),
         (["predict", "t.csv", "t.csv", "-o", "out.csv"], "not a rarestack model"),
     ],
@@ -66,7 +78,7 @@ def test_a_refusal_is_one_message_and_destroys_nothing(tmp_path, arguments, mess
     done = call(tmp_path, "rarestack", *arguments, check=False)
     assert done.returncode == 1
     assert message in done.stderr
-    assert "Traceback" not in done.stderr
+    assert not re.search(r"Traceback|params\.yaml|\b(cohort|label|split|training)\.\w", done.stderr)
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
 
 

@@ -22,9 +22,8 @@ from support import (
 
 from rarestack import UserError
 from rarestack.core import parallel
-from rarestack.model.predict import predict_file
+from rarestack.model.predict import Request, predict_file
 from rarestack.recipe.cross_validation import cross_validate
-from rarestack.settings.sections import Reading
 
 
 def free_address():
@@ -73,7 +72,7 @@ def test_a_folder_is_scored_on_the_cluster_in_order(cluster, model, tmp_path, mo
         rows[100 * part : 100 * part + 100].to_parquet(tmp_path / f"in/{part}.parquet")
     monkeypatch.setenv(parallel.SCHEDULER_VARIABLE, cluster.scheduler.address)
     with parallel.compute_on():
-        predict_file(model, tmp_path / "in", tmp_path / "out.parquet", Reading(), False)
+        predict_file(model, tmp_path / "in", tmp_path / "out.parquet", Request())
     scores = pd.read_parquet(tmp_path / "out.parquet")
     assert scores["id"].equals(rows["id"])
     assert_array_equal(scores["probability"], model.predict_proba(rows)[:, 1])

@@ -30,7 +30,11 @@ def test_a_study_upgrades_and_gives_its_results(tmp_path):
     study = tmp_path / "study"
     before = metrics_of(study)
     call(study, "git", "init")
+    (study / "data/raw/mine.csv").write_text("mine")
+    (study / "rows.json").write_text("mine")
     call(study, "rarestack", "run")
+    assert (study / "data/raw/mine.csv").read_text() == "mine"
+    assert call(study, "git", "check-ignore", "rows.json").stdout
     assert metrics_of(study)["roc_auc"] == pytest.approx(before["roc_auc"], abs=0.005)
     assert (study / "plots/report.html").is_file()
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from rarestack.core.errors import UserError, exit_on_refusal
 from rarestack.core.progress import show_progress
+from rarestack.core.remedies import speaking_of
 
 if TYPE_CHECKING:
     from rarestack.model.model import Model
@@ -28,6 +29,14 @@ DayFirst = Annotated[
 ]
 Encoding = Annotated[str | None, Option(help="Of a text file that is not UTF-8, such as cp1252.")]
 Sheet = Annotated[str | None, Option(help="Of a workbook that holds several tables.")]
+Missing = Annotated[list[str] | None, Option(help="A value that means no answer. Repeatable.")]
+AllowOutOfRange = Annotated[
+    bool, Option("--allow-out-of-range", help="Score a column that seems to be in other units.")
+]
+
+
+def _repeatable(meaning: str) -> Any:
+    return Option(help=f"{meaning} Repeatable.")
 
 
 @app.command()
@@ -36,13 +45,23 @@ def init(
     preset: Annotated[str | None, Option(help="ast, ast-paper or stroke.")] = None,
     data: Annotated[Path | None, Option(help="A table, or a folder of CDC files.")] = None,
     target: Annotated[str | None, Option(help="The outcome's column.")] = None,
-    positive: Annotated[str | None, Option(help="The value that marks an event.")] = None,
+    positive: Annotated[list[str] | None, _repeatable("A value that marks an event.")] = None,
     above: Annotated[float | None, Option(help="An event is a value above this.")] = None,
     below: Annotated[float | None, Option(help="An event is a value below this.")] = None,
+    at_least: Annotated[float | None, Option(help="An event is this value or more.")] = None,
+    at_most: Annotated[float | None, Option(help="An event is this value or less.")] = None,
     id_column: Annotated[str | None, Option("--id", help="Names each row's subject.")] = None,
+    person: Annotated[str | None, Option(help="Names the person, if --id names a visit.")] = None,
     group: Annotated[str | None, Option(help="Rows that share this stay together.")] = None,
     time: Annotated[str | None, Option(help="Train on the earliest, test on the latest.")] = None,
-    drop: Annotated[list[str] | None, Option(help="Not a predictor. Repeatable.")] = None,
+    drop: Annotated[list[str] | None, _repeatable("Not a predictor.")] = None,
+    keep: Annotated[list[str] | None, _repeatable("A predictor that would be left out.")] = None,
+    categorical: Annotated[list[str] | None, _repeatable("Numbers that are codes.")] = None,
+    numeric: Annotated[list[str] | None, _repeatable("Numbers that look like codes.")] = None,
+    distinct_rows: Annotated[
+        bool, Option("--distinct-rows", help="Look-alike rows are different, real people.")
+    ] = False,
+    missing: Missing = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,
     encoding: Encoding = None,
@@ -53,12 +72,17 @@ def init(
 
     if preset in (None, "table") and not (data and target):
         raise UserError("Pass --data FILE and --target COLUMN, or a --preset.")
-    reading = _given(decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet)
-    limits = {key: {"default": limit} for key, limit in _given(uln=above, lln=below).items()}
+    reading = _given(
+        missing=missing, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
+    )
+    limits = _given(uln=above, lln=below, at_least=at_least, at_most=at_most)
+    columns = _given(drop=drop, intended=keep, categorical=categorical, numeric=numeric)
     choices = {
         "data": _given(path=data and str(data.resolve())) | reading,
-        "label": _given(column=target, positive=positive) | limits,
-        "cohort": _given(id=id_column, drop=drop),
+        "label": _given(column=target, positive=positive)
+        | {key: {"default": own} for key, own in limits.items()},
+        "cohort": _given(id=id_column, person=person, distinct_rows=distinct_rows or None)
+        | columns,
         "split": _given(group=group, time=time),
         "report": _given(title=None if preset else f"Predicting {target}"),
     }
@@ -68,11 +92,16 @@ def init(
 
 
 @app.command()
-def run(folder: Annotated[Path, Argument(metavar="[DIR]", help="The study.")] = Path()) -> None:
+def run(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="The study.")] = Path(),
+    data: Annotated[Path | None, Option(help="The study's table, if it is elsewhere here.")] = None,
+) -> None:
     """Run the stages that have changed, then summarise."""
     from rarestack.study.run import run_study, summary
 
-    if code := run_study(folder):
+    with speaking_of("settings"):
+        code = run_study(folder, data)
+    if code:
         raise typer.Exit(code)
     print("\n" + summary(folder))
 
@@ -83,6 +112,8 @@ def predict(
     file: Annotated[Path, Argument(help="A table, or a folder of Parquet files.")],
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv or .parquet file.")],
     explain: Annotated[bool, Option("--explain", help="Add each row's main reasons.")] = False,
+    allow_out_of_range: AllowOutOfRange = False,
+    missing: Missing = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,
     encoding: Encoding = None,
@@ -90,13 +121,18 @@ def predict(
 ) -> None:
     """Score new rows."""
     from rarestack.core.parallel import compute_on
-    from rarestack.model.predict import predict_file
+    from rarestack.model.predict import Request, predict_file
 
     model, reading = _open(
-        model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
+        model_file,
+        missing=missing,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
     )
     with compute_on():
-        tally = predict_file(model, file, output, reading, explain)
+        tally = predict_file(model, file, output, Request(reading, explain, allow_out_of_range))
     for notice in tally.notices:
         typer.echo(f"note: {notice}", err=True)
     print(f"Scored {tally.rows:,} rows and flagged {tally.flagged:,}: {output}")
@@ -107,6 +143,8 @@ def validate(
     model_file: ModelFile,
     file: Annotated[Path, Argument(help="A table that includes the outcome.")],
     output: Annotated[Path, Option("--output", "-o", help="A folder for the report.")],
+    allow_out_of_range: AllowOutOfRange = False,
+    missing: Missing = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,
     encoding: Encoding = None,
@@ -116,9 +154,14 @@ def validate(
     from rarestack.study import validate as validation
 
     model, reading = _open(
-        model_file, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
+        model_file,
+        missing=missing,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
     )
-    metrics, findings = validation.validate(model, file, output, reading)
+    metrics, findings = validation.validate(model, file, output, reading, allow_out_of_range)
     lines = [f"{name:18}{value:.4f}" for name, value in metrics.items()]
     print(*lines, *findings, f"Report: {output / 'report.html'}", sep="\n")
 
@@ -139,5 +182,5 @@ def _open(model_file: Path, **reading: Any) -> tuple["Model", "Reading"]:
 
 def main() -> None:
     show_progress.set(True)
-    with exit_on_refusal():
+    with exit_on_refusal(), speaking_of("flags"):
         app()

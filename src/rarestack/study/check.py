@@ -21,10 +21,15 @@ def check_settings(settings: Settings) -> None:
         index_named(name)
     if settings.stack.features == ["differences"] and len(settings.stack.learners) < 2:
         raise UserError("stack.features lists only `differences`, which takes two learners.")
-    path = Path(settings.data.path)
-    if settings.data.source == "table" and not path.is_file():
-        raise UserError(f"data.path is {str(path)!r}, but there is no such file.")
-    if settings.data.source != "table" and path.is_file():
+
+
+def check_source(source: str, path: Path) -> None:
+    if source == "table" and not path.is_file():
+        raise UserError(
+            f"data.path is {str(path)!r}, but there is no such file. If the table is elsewhere on "
+            "this machine, name it with `rarestack run --data FILE`."
+        )
+    if source != "table" and path.is_file():
         raise UserError(
             f"data.path is the file {str(path)!r}. To read it, set data.source to table."
         )

@@ -26,7 +26,9 @@ def quietly(folder: Path, *command: str, check: bool = True) -> bool:
     """Run a command, and say whether it succeeded."""
     if not shutil.which(command[0]):
         raise UserError(f"A study needs {command[0]}, which is not installed.")
-    done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=environment(), capture_output=True, text=True, errors="replace"
+    )
     if check and done.returncode:
         raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")
     return done.returncode == 0

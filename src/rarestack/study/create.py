@@ -45,13 +45,13 @@ def _write_study(folder: Path, overlay: dict[str, Any]) -> None:
     write_text(folder / "params.yaml", template.params_text(overlay))
     write_text(folder / "dvc.yaml", template.pipeline_text())
     write_text(folder / "requirements.txt", template.requirements_text())
-    write_text(folder / ".gitignore", template.GITIGNORE)
     quietly(folder, "git", "init", "--initial-branch=main")
     # `dvc exp run` commits too, so a missing identity is filled in for this repository.
     for key, stand_in in (("user.name", "rarestack"), ("user.email", "rarestack@localhost")):
         if not quietly(folder, "git", "config", key, check=False):
             quietly(folder, "git", "config", key, stand_in)
     quietly(folder, *DVC, "init")
+    write_text(folder / ".gitignore", template.GITIGNORE)
     write_text(folder / ".dvc/config", "[core]\n    analytics = false\n    check_update = false\n")
     quietly(folder, "git", "add", "--all")
     quietly(folder, "git", "commit", "--message", "Start the study")

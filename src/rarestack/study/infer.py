@@ -1,18 +1,28 @@
 """What `rarestack init` learns from the user's table, as settings to write into params.yaml."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
+import pandas as pd
+
 from rarestack.cohort.build import BuiltCohort, build_cohort
-from rarestack.cohort.folds import cut_folds
+from rarestack.cohort.folds import cut_folds, fold_structure
 from rarestack.cohort.label import event_definition
-from rarestack.cohort.predictors import likely_id
 from rarestack.cohort.screening import outcome_copies
 from rarestack.cohort.split import split_rows
+from rarestack.core.errors import UserError
+from rarestack.core.remedies import option
 from rarestack.diagnostics.audit import ENOUGH_EVENTS
+from rarestack.diagnostics.resampled import check_not_resampled
 from rarestack.schema.cells import Cells
-from rarestack.settings.sections import Settings
+from rarestack.schema.column import Column
+from rarestack.schema.inference import describe_column
+from rarestack.schema.values import read_column
+from rarestack.settings.sections import Cohort, Settings
 from rarestack.sources.table import read_table
+from rarestack.study.ids import person_id, row_id
+from rarestack.study.overview import column_overview
 
 MOST_SUBGROUPS = 3
 MOST_SUBGROUP_LEVELS = 6
@@ -21,37 +31,43 @@ LEAST_EVENTS_TO_CROSS_VALIDATE = 40
 
 def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     """An overlay, and what to tell the user. Refuses now what the first stages would refuse."""
-    table, split = read_table(Path(settings.data.path), settings.data.reading), settings.split
-    cells = Cells(table, settings.data.reading)
-    taken = [settings.label.column, split.group, split.time, split.column]
-    free = table.frame.drop(columns=[cells.spelling(name) for name in taken if name])
-    cohort = settings.cohort.model_copy(update={"id": settings.cohort.id or likely_id(free)})
+    reading, split = settings.data.reading, settings.split
+    cells = Cells(read_table(Path(settings.data.path), reading), reading)
+    columns = {name: _glance(cells, name, settings.cohort) for name in cells.table.frame}
+    cohort, dates = _with_roles(cells, columns, settings)
     built = build_cohort(cells, cohort, settings.label, split.roles)
     train = built.dataset.take(split_rows(built.dataset, built.strata, split)["train"])
-    cut_folds(train.event, train.group, train.time, settings.training.folds, settings.seed)
+    cut_folds(train.event, *fold_structure(train), settings.training.folds, settings.seed)
+    if not cohort.distinct_rows:
+        check_not_resampled(train)
     copies = outcome_copies(train)
     schema = built.schema.keeping([name for name in built.schema.predictors if name not in copies])
-    label, events = built.rules.label, int(built.dataset.event.sum())
     categorical = [column.name for column in schema.columns if column.is_categorical]
-    overlay: dict[str, Any] = {
-        "cohort": {
-            "id": built.rules.id,
-            "predictors": schema.predictors,
-            "categorical": categorical,
-            "subgroups": cohort.subgroups or _subgroups(built, categorical),
-        },
-        "label": {"column": built.rules.outcome.name, "positive": label.positive},
+    label, events = built.rules.label, int(built.dataset.event.sum())
+    decided = cohort.model_dump(include={"id", "person", "drop", "intended"}) | {
+        "categorical": list(
+            dict.fromkeys([*categorical, *map(cells.spelling, cohort.categorical)])
+        ),
+        "subgroups": cohort.subgroups or _subgroups(built, categorical),
     }
+    overlay = {"cohort": decided, "label": {"column": label.column, "positive": label.positive}}
+    left_out = dict.fromkeys(cohort.drop, "dropped") | dict.fromkeys(dates, "a calendar date")
+    left_out |= built.record.unused | copies
+    roles = {"outcome": label.column, "id": cohort.id, "person": cohort.person, **dict(split.roles)}
     said = [
         f"{len(built.dataset):,} rows, {events:,} events: "
         f"{label.column} {event_definition(label)}.",
-        f"{len(schema.predictors):,} predictors, {len(categorical):,} categorical.",
-        *([f"{built.rules.id} is the id."] if built.rules.id else []),
         *(
-            f"{name} is not used: it is {why}."
-            for name, why in (built.record.unused | copies).items()
+            f"{count:,} rows are excluded: {why}."
+            for why, count in built.record.exclusions
+            if count
         ),
+        column_overview(
+            columns, {cells.spelling(n): role for role, n in roles.items() if n}, left_out
+        ),
+        *_advice(built, cohort, dates, has_time=bool(split.time)),
         *built.record.notes,
+        *built.record.findings,
     ]
     is_small = LEAST_EVENTS_TO_CROSS_VALIDATE <= events < ENOUGH_EVENTS / split.test
     is_simple = train.group is None and train.time is None
@@ -61,10 +77,65 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     return overlay, said
 
 
+def _glance(cells: Cells, name: str, cohort: Cohort) -> tuple[Column, pd.Series]:
+    """A column as it would be read. One that cannot be is text here, and refused only if used."""
+    column = Column(name, "text")
+    try:
+        column = describe_column(cells, name, cohort)
+        return column, read_column(column, cells)
+    except UserError:
+        return column, cells.text(name)
+
+
+def _with_roles(
+    cells: Cells, columns: dict[str, tuple[Column, pd.Series]], settings: Settings
+) -> tuple[Cohort, list[str]]:
+    """The cohort settings with the id and person found and dates dropped; and those dates."""
+    cohort = settings.cohort
+
+    def spelt(key: str, *names: str | None) -> list[str]:
+        return [cells.spelling(name, option(key)) for name in names if name]
+
+    kept, dropped = spelt("cohort.intended", *cohort.intended), spelt("cohort.drop", *cohort.drop)
+    named = spelt("cohort.id", cohort.id) + spelt("cohort.person", cohort.person)
+    taken = {*named, *kept, *spelt("label.column", settings.label.column)}
+    taken |= {own for key, name in settings.split.roles for own in spelt(f"split.{key}", name)}
+    dates = [name for name, (column, _) in columns.items() if column.kind == "date"]
+    declared = {
+        *spelt("cohort.categorical", *cohort.categorical),
+        *spelt("cohort.numeric", *cohort.numeric),
+    }
+    declared |= {name for name in columns if cells.is_declared_categorical(name)}
+    values = pd.DataFrame({name: own for name, (_, own) in columns.items()})
+    free = [name for name in columns if name not in {*taken, *dates}]
+    id_name = spelt("cohort.id", cohort.id)[0] if cohort.id else row_id(values[free])
+    person = cohort.person
+    if not person and not cohort.distinct_rows:
+        person = person_id(values, [name for name in free if name not in {id_name, *declared}])
+    if person and not id_name:
+        id_name, person = person, None
+    unwanted = [name for name in dates if name not in {*taken, *dropped}]
+    update = {
+        "id": id_name,
+        "person": person,
+        "drop": [*dropped, *unwanted],
+        "intended": [name for name in kept if name not in dates],  # the audit still checks a date
+    }
+    return cohort.model_copy(update=update), unwanted
+
+
+def _advice(built: BuiltCohort, cohort: Cohort, dates: list[str], has_time: bool) -> list[str]:
+    advice = []
+    if (person := built.dataset.person) is not None and not built.record.findings:
+        people = f"{person.max() + 1:,} people, by {cohort.person or cohort.id}"
+        advice.append(f"The rows are of {people}; each stays in one partition and one fold.")
+    if dates and not has_time:
+        advice.append(f"To test on the latest rows, pass --time {quote(dates[0])}.")
+    if dates or built.record.unused:
+        advice.append("To use a column that is left out, pass --keep with its name.")
+    return advice
+
+
 def _subgroups(built: BuiltCohort, categorical: list[str]) -> list[str]:
-    few = [
-        name
-        for name in categorical
-        if built.dataset.predictors[name].nunique() <= MOST_SUBGROUP_LEVELS
-    ]
-    return few[:MOST_SUBGROUPS]
+    counts = built.dataset.predictors[categorical].nunique()
+    return list(counts.index[counts <= MOST_SUBGROUP_LEVELS][:MOST_SUBGROUPS])

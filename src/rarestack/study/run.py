@@ -22,27 +22,29 @@ _SUMMARY = {
 }
 
 
-def run_study(folder: Path) -> int:
+def run_study(folder: Path, table: Path | None = None) -> int:
     """Returns DVC's exit code."""
     if not all((folder / name).is_file() for name in ("dvc.yaml", "params.yaml")):
         raise UserError(f"{folder.resolve()} is not a study. Make one with `rarestack init`.")
-    bring_up_to_date(folder)
+    bring_up_to_date(folder, table)
     return subprocess.run([*DVC, "repro"], cwd=folder, env=environment()).returncode
 
 
-def bring_up_to_date(folder: Path) -> None:
+def bring_up_to_date(folder: Path, table: Path | None = None) -> None:
     """Add new settings at their defaults, and renew the files that come from the package."""
-    defaults = default_params()
-    stored = read_yaml(folder / "params.yaml")
-    parse(Settings, overlaid(defaults, stored))
+    defaults, stored = default_params(), read_yaml(folder / "params.yaml")
+    settings = parse(Settings, overlaid(defaults, stored))
     head, _, body = (folder / "dvc.yaml").read_text("utf-8").partition("\n")
-    if not head.startswith(template.GENERATED):
-        return  # the root study, which holds its own code
-    current = template.pipeline_text()
+    if not head.startswith(template.GENERATED):  # the root study, which holds its own code
+        if table:
+            raise UserError("This study has its own dvc.yaml. Set data.path in place of --data.")
+        return
+    _renew_gitignore(folder)
+    current = template.pipeline_text(_local_table(folder, table, settings.data.path))
     if not current.startswith(head + "\n"):
         if head != template.GENERATED + template.checksum(body):
             raise UserError(
-                f"This rarestack has a newer pipeline, but {folder / 'dvc.yaml'} has your edits. "
+                f"The pipeline must be renewed, but {folder / 'dvc.yaml'} has your edits. "
                 "Keep a copy, undo them, run again, and then make them anew."
             )
         write_text(folder / "dvc.yaml", current)
@@ -53,12 +55,35 @@ def bring_up_to_date(folder: Path) -> None:
     write_text(folder / "requirements.txt", template.requirements_text())
 
 
+def _local_table(folder: Path, table: Path | None, shared_path: str) -> dict[str, str] | None:
+    """Where the table is on this machine, if not at data.path: as given now, or as last time."""
+    if table and not table.exists():
+        raise UserError(f"There is no file at {table}.")
+    if table:
+        return {"path": str(table.resolve()), "instead_of": shared_path}
+    local = template.local_table(read_yaml(folder / "dvc.yaml"))
+    still_holds = local and local["instead_of"] == shared_path and Path(local["path"]).exists()
+    return local if still_holds else None
+
+
+def _renew_gitignore(folder: Path) -> None:
+    """The user's own lines follow ours, and so still count."""
+    path, ours = folder / ".gitignore", template.GITIGNORE.splitlines()
+    lines = path.read_text("utf-8").splitlines() if path.exists() else []
+    if not set(ours) <= set(lines):
+        write_text(path, "\n".join([*ours, *(line for line in lines if line not in ours), ""]))
+
+
 def summary(folder: Path) -> str:
     cohort, *parts = (
         json.loads((folder / "metrics" / f"{name}.json").read_text())
         for name in ("cohort", "validation", "test")
     )
-    findings = json.loads((folder / "data/audit/findings.json").read_text("utf-8"))
+    record, audit = (
+        json.loads((folder / "data" / name).read_text("utf-8"))
+        for name in ("cohort/record.json", "audit/findings.json")
+    )
+    findings = [*record["findings"], *(finding["message"] for finding in audit)]
     kind = "SIMULATED rows (no real person)" if cohort.get("simulated") else "rows"
     return "\n".join(
         [
@@ -69,7 +94,7 @@ def summary(folder: Path) -> str:
                 for key, name in _SUMMARY.items()
             ),
             f"A row is flagged when its probability is at least {parts[1]['threshold']:.4g}.",
-            *(f"Audit: {finding['message']}" for finding in findings),
+            *(f"Audit: {finding}" for finding in findings),
             f"Report: {folder / 'plots/report.html'}",
             f"Model:  {folder / 'data/model.zip'}",
         ]

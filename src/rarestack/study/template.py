@@ -15,6 +15,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from rarestack.core.errors import UserError
 from rarestack.settings.params import DEFAULTS, is_section, read_yaml
+from rarestack.settings.sections import Settings, parse
 
 PACKAGE = Path(__file__).parents[1]
 # Holds the root study's dvc.yaml and stages: in the wheel, or else in a checkout.
@@ -28,19 +29,25 @@ STUDY_COMMAND = "rarestack-stage"
 GENERATED = "# Written by rarestack, and renewed by `rarestack run`. Checksum: "
 
 GITIGNORE = """\
-# Rows stay out of Git: as stage outputs, and as any table saved in this folder.
-/data/
-/plots/
-*.csv
-*.tsv
-*.xls*
-*.parquet
-*.xpt
-*.XPT
-*.sas7bdat
-*.dta
-*.sav
-/.venv/
+# Git sees only the files named here, so that no rows enter it under any name.
+/*
+!/.gitignore
+!/.dvcignore
+!/dvc.lock
+!/dvc.yaml
+!/params.yaml
+!/requirements.txt
+!/.dvc/
+/.dvc/*
+!/.dvc/.gitignore
+!/.dvc/config
+!/metrics/
+/metrics/*
+!/metrics/cohort.json
+!/metrics/cross_validation.json
+!/metrics/test.json
+!/metrics/validation.json
+# Name your own files below, as in !/README.md
 """
 
 
@@ -53,18 +60,37 @@ def run_packaged_stage() -> None:
     import_module("stages.runner").main()
 
 
-def pipeline_text() -> str:
-    """dvc.yaml for a study, in which requirements.txt stands for the code."""
+def pipeline_text(local: dict[str, str] | None = None) -> str:
+    """dvc.yaml for a study, in which requirements.txt stands for the code.
+
+    `local` has the `path` of this machine's table, and the data.path that it stands `instead_of`.
+    """
     _, stages = (TEMPLATE / "dvc.yaml").read_text("utf-8").split("\n\n", 1)
     body = re.sub(r",\s+(stages|src)\b[\w/.]*", "", stages).replace(ROOT_COMMAND, STUDY_COMMAND)
+    if local:
+        body = dump_yaml({"vars": [{"local": local}]}) + body.replace(
+            "${data.path}", "${local.path}"
+        )
     return f"{GENERATED}{checksum(body)}\n{body}"
 
 
-def check_is_current(folder: Path) -> None:
-    """Another version's dvc.yaml would hand the stages the wrong files and settings."""
-    head = (folder / "dvc.yaml").read_text("utf-8").partition("\n")[0]
-    if head.startswith(GENERATED) and not pipeline_text().startswith(head):
+def local_table(pipeline: dict[str, Any]) -> dict[str, str] | None:
+    entries = [entry for entry in pipeline.get("vars", []) if isinstance(entry, dict)]
+    return next((entry["local"] for entry in entries if "local" in entry), None)
+
+
+def stage_settings(pipeline: dict[str, Any]) -> Settings:
+    """The settings of the study in the working folder, whose dvc.yaml is `pipeline`."""
+    head, local = Path("dvc.yaml").read_text("utf-8").partition("\n")[0], local_table(pipeline)
+    # Another version's dvc.yaml would hand the stages the wrong files and settings.
+    if head.startswith(GENERATED) and not pipeline_text(local).startswith(head):
         raise UserError("Another rarestack made this study. Upgrade it with `rarestack run`.")
+    settings = parse(Settings, read_yaml(Path("params.yaml")))
+    if local and local["instead_of"] != settings.data.path:
+        raise UserError(
+            "data.path has changed since `--data` stood in for it. Use `rarestack run`."
+        )
+    return settings
 
 
 def stage_calls(folder: Path) -> list[tuple[str, ...]]:

@@ -3,23 +3,22 @@
 from pathlib import Path
 
 import pandas as pd
-from scipy.special import expit
 
-from rarestack.cohort.groups import groups_of
+from rarestack.cohort.build import subgroup_levels
+from rarestack.cohort.groups import groups_of, id_values
 from rarestack.core.errors import UserError
 from rarestack.core.files import WRITTEN, write_files, write_metrics
 from rarestack.diagnostics.drift import LARGE_SHIFT, drift_table
 from rarestack.evaluation.bootstrap import affordable
 from rarestack.evaluation.evidence import STACK, flow_table, model_table, performance
 from rarestack.evaluation.metrics import Scored
-from rarestack.model.model import Model, unseen_notices
+from rarestack.model.model import Model
 from rarestack.report.data_figures import drift_figure
 from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.page import Page, render
 from rarestack.report.prose import interval_method, outcome_sentence
 from rarestack.report.style import Figures, Look, Tables, exhibits
 from rarestack.schema.cells import Cells
-from rarestack.schema.column import Column
 from rarestack.settings.sections import Reading
 from rarestack.sources.table import read_table
 
@@ -29,31 +28,35 @@ _OUTPUTS = {"report.html", "metrics.json", "exhibits"}
 
 
 def validate(
-    model: Model, source: Path, folder: Path, reading: Reading
+    model: Model, source: Path, folder: Path, reading: Reading, allow_out_of_range: bool = False
 ) -> tuple[dict[str, float], list[str]]:
     """Write the report, metrics and exhibits into `folder`; return the metrics and findings."""
-    is_ours = (folder / WRITTEN).exists() or {p.name for p in folder.glob("*")} in (set(), _OUTPUTS)
+    present = {path.name for path in folder.glob("*") if path.suffix != ".partial"}
+    is_ours = WRITTEN in present or present in (set(), {"exhibits"}, _OUTPUTS)
     if folder.is_file() or not is_ours:
         raise UserError(f"{folder} already holds other files. Name a new or empty folder.")
-    cells = Cells(read_table(source, reading), reading, trained_on=model.schema.reading)
-    outcome, exclusions = model.cohort.apply(cells, is_training=False)
+    cells, guards, rules = Cells(read_table(source, reading), reading), model.guards(), model.cohort
+    outcome, exclusions = rules.apply(cells, {})
     rows, columns = outcome.table.index, model.stack.columns
-    cells.repairs.clear()
-    X = columns.matrix(model.schema.apply(cells))[rows]
-    notes = [*outcome.notes, *cells.notes()]
-    ties = [Column(name, "text") for name in (model.cohort.id, model.cohort.group) if name]
-    group = groups_of([tie for _, tie in _levels(cells, ties, rows).items()], rows.to_numpy())
-    subgroups = _levels(cells, model.cohort.subgroups, rows)
-    scored = Scored(
-        outcome.table["event"].to_numpy(), expit(model.stack.log_odds(X)), model.threshold
-    )
+    _, X = model.clean(cells, guards, rows)
+    if not allow_out_of_range:
+        guards.check_units()
+    notes = [*outcome.notes, *cells.table.remarks, *cells.notes(cells.table.frame.columns)]
+    ties = {
+        role: own[rows]
+        for role, own in id_values(cells, rules.id, rules.person, rules.group).items()
+    }
+    person = groups_of([own for role, own in ties.items() if role != "group"], rows.to_numpy())
+    group = groups_of(list(ties.values()), rows.to_numpy())
+    subgroups = subgroup_levels(cells, rules.subgroups, rows, person)
+    scored = Scored(outcome.table["event"].to_numpy(), model.risk(X), model.threshold)
     tables = performance({STACK: scored}, subgroups, group, RESAMPLES, seed=0) | {
         "models": model_table({STACK: scored}, PARTITION),
         "drift": drift_table(X, columns, model.stack.reference),
         "flow": flow_table(len(cells.table.frame), exclusions, {"evaluated": scored.event}),
     }
     look = Look(model.names, model.is_simulated)
-    findings = [*_drift_findings(tables["drift"], look), *unseen_notices(columns.unseen(X))]
+    findings = [*_drift_findings(tables["drift"], look), *guards.notices()]
     page = Page(
         title=f"{model.title}: validation on new data",
         outcome=outcome_sentence(model.cohort.label, look),
@@ -71,11 +74,6 @@ def validate(
     write_files(folder, files | {"report.html": render(page, tables, files, look).encode()})
     write_metrics(folder / "metrics.json", scored.headline())
     return scored.headline(), findings
-
-
-def _levels(cells: Cells, columns: list[Column], rows: pd.Index) -> pd.DataFrame:
-    present = {column.name: column.read(cells) for column in columns if cells.has(column.name)}
-    return pd.DataFrame(present, index=cells.table.frame.index).loc[rows].reset_index(drop=True)
 
 
 def _drift_findings(drift: pd.DataFrame, look: Look) -> list[str]:
