@@ -48,6 +48,7 @@ SPELLINGS = {
     "trailing separator on the header": f"{HEADER},\n{BODY}",
     "trailing separator on one row": f"{HEADER}\n" + BODY.replace("\n", ",,\n", 1),
     "units": f"{HEADER}\n,years,mg/dL,,,,0/1\n{BODY}",
+    "no units": f"{HEADER}\n,-,-,,,-,-\n{BODY}",
     "questions": f"{HEADER}\nWho,Age?,Dose?,Smokes?,Sex?,N?,Ill?\n{'{Q},' * 6}{{Q}}\n{BODY}",
     "write.csv": CLEAN.rename(index=lambda row: row + 1).to_csv(),
     "write.table": CLEAN.to_csv(index_label=False, quoting=2),

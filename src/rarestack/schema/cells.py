@@ -28,7 +28,7 @@ _REPAIRS = {
 
 
 class Cells:
-    """Finds columns whatever the case of the header, and counts the repairs made in reading."""
+    """Finds columns whatever the header's case and spacing, and counts the repairs made."""
 
     def __init__(self, table: Table, reading: Reading, earlier: "Cells | None" = None) -> None:
         """`earlier` is the previous piece of the same file, whose findings carry on."""
@@ -40,7 +40,7 @@ class Cells:
         # The decimal mark and the order of day and month by which each column was read.
         self.decimals: dict[str, str] = earlier.decimals if earlier else {}
         self.day_first: dict[str, bool] = earlier.day_first if earlier else {}
-        self._spellings = {name.casefold(): name for name in table.frame.columns[::-1]}
+        self._spellings = {_loose(name): name for name in table.frame.columns[::-1]}
 
     def __len__(self) -> int:
         return len(self.table.frame)
@@ -54,7 +54,7 @@ class Cells:
         ]
 
     def has(self, name: str) -> bool:
-        return name in self.table.frame or tidy_name(name).casefold() in self._spellings
+        return name in self.table.frame or _loose(name) in self._spellings
 
     def spelling(self, name: str, setting: str = "") -> str:
         """The table's own name for a column."""
@@ -64,7 +64,7 @@ class Cells:
             named = f" ({setting})" if setting else ""
             hint = suggestion(name, self.table.frame.columns)
             raise UserError(f"{self.table.name} has no column {name!r}{named}. {hint}")
-        return self._spellings[tidy_name(name).casefold()]
+        return self._spellings[_loose(name)]
 
     def where(self, name: str) -> str:
         return f"Column {name!r} of {self.table.name}"
@@ -117,6 +117,10 @@ class Cells:
     def _counts(self) -> Counter[tuple[str, str]]:
         own = {(name, key): n for name, counts in self.repairs.items() for key, n in counts.items()}
         return self._earlier_repairs + Counter(own)
+
+
+def _loose(name: str) -> str:
+    return tidy_name(name.replace("_", " ")).casefold()
 
 
 def code_text(text: str) -> str | None:

@@ -19,6 +19,7 @@ GAPS = frozenset(
 )
 TRUTH = {"true": 1.0, "false": 0.0}
 
+_PLAIN = str.maketrans("−－０１２３４５６７８９．", "--0123456789.")
 _BOUND = re.compile(r"[<>]=?|[≤≥]")
 _UNIT = re.compile(r"^([+-]?)[$€£¥]\s*|\s*[$€£¥%]$")
 _SPACED = re.compile(r"[+-]?\d{1,3}([ \u00a0\u202f\u2009'’]\d{3})+([.,]\d+)?")
@@ -78,7 +79,7 @@ def as_typed(values: Array) -> Array:
 
 def parse_number(text: str) -> Number | None:
     """Read one cell; None if it is not a number. `<0.1` and `>200` are read as their bound."""
-    text = text.strip().casefold().replace("−", "-")
+    text = text.translate(_PLAIN).strip().casefold()
     if text in TRUTH:
         return Number(TRUTH[text], TRUTH[text])
     bound = _BOUND.match(text)

@@ -110,6 +110,8 @@ def _describes_columns(cells: pd.DataFrame, place: int) -> bool:
         return False
     row, below = cells.iloc[place], cells.iloc[place + 1 :]
     numeric, filled = _holds_figures(below), ~_matches(row, _GAP)
+    if _matches(row, "[-–—=]*").all():
+        return True
     words = filled & numeric
     if not words.any() or _matches(row[numeric], _FIGURE).any():
         return False
