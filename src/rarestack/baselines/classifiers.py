@@ -1,11 +1,11 @@
-"""What the stack is compared with: the AST paper's eleven, and plain logistic regression.
+"""What the stack is compared with: the AST paper's eleven, and a well-fitted logistic model.
 
-Each is its library's own classifier, near its defaults, on median-imputed, one-hot, standardised
-inputs. They write scores only, and never join a stack.
+The paper's are their libraries' own classifiers, near the defaults, on median-imputed, one-hot,
+standardised inputs. They write scores only, and never join a stack.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -20,6 +20,8 @@ from rarestack.core.logistic import fit_logistic, platt_targets
 from rarestack.core.parallel import in_blocks
 from rarestack.encoding.rows import Rows
 from rarestack.encoding.standard import StandardInputs
+from rarestack.learners.additive import Additive
+from rarestack.learners.fitting import Prepared, fit_learner
 
 SVM_ROWS = 8000
 
@@ -36,7 +38,6 @@ _MLP = {"alpha": 1e-3, "max_iter": 15}
 _CATBOOST = {"iterations": 400, "learning_rate": 0.05, "thread_count": 1, "verbose": False}
 BASELINES = {
     "dummy": Baseline("sklearn.dummy.DummyClassifier", {"strategy": "most_frequent"}),
-    "logistic": Baseline("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
     "balanced_logistic": Baseline(
         "sklearn.linear_model.LogisticRegression", {"max_iter": 1000}, True
     ),
@@ -62,19 +63,22 @@ BASELINES = {
         "sklearn.neural_network.MLPClassifier", {"hidden_layer_sizes": (128, 64, 32), **_MLP}
     ),
 }
+NAMES = ("logistic", *BASELINES)
 
 
-def baseline_named(name: str) -> Baseline:
-    if name not in BASELINES:
-        raise UserError(
-            f"`baselines` lists {name!r}, which is unknown. {suggestion(name, BASELINES)}"
-        )
-    return BASELINES[name]
+def check_baseline(name: str) -> None:
+    if name not in NAMES:
+        raise UserError(f"`baselines` lists {name!r}, which is unknown. {suggestion(name, NAMES)}")
 
 
 def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
     """Fit on the true labels, and return the function from rows to probabilities."""
-    baseline = baseline_named(name)
+    if name == "logistic":
+        prepared = Prepared(replace(rows, target=rows.event * 1.0))
+        with threadpool_limits(1):
+            fitted_model = fit_learner(Additive(knots=3), prepared, seed).stopped_at(None)
+        return lambda X: expit(in_blocks(fitted_model.log_odds, X))
+    baseline = BASELINES[name]
     module, _, classifier = baseline.classifier.rpartition(".")
     model = getattr(import_module(module), classifier)(**baseline.options, random_state=seed)
     encoder = StandardInputs.fit(rows).encoder

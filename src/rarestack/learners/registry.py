@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rarestack.core.errors import UserError, suggestion
+from rarestack.learners.additive import Additive
 from rarestack.learners.catboost import CatBoost
 from rarestack.learners.contract import Learner
 from rarestack.learners.elastic_net import ElasticNet
@@ -17,6 +18,7 @@ from rarestack.learners.xgboost import XGBoost
 from rarestack.settings.sections import parse
 
 LEARNERS: dict[str, type[Learner]] = {
+    "additive": Additive,
     "attention": Attention,
     "catboost": CatBoost,
     "elastic_net": ElasticNet,
