@@ -17,11 +17,14 @@ from rarestack.study.validate import validate
 
 ROWS = patients()
 X, Y = ROWS.drop(columns=["id", "sick"]), ROWS["sick"]
-TUNED_THRESHOLD = {"check_classifiers_train": "predict is not the argmax of predict_proba"}
+EXPECTED = {
+    "check_classifiers_train": "predict is not the argmax of predict_proba",
+    "check_sample_weight_equivalence_on_dense_data": "copies of a row fall in different folds",
+}
 
 
 @parametrize_with_checks(
-    [RareStackClassifier(QUICK_FIT)], expected_failed_checks=lambda _: TUNED_THRESHOLD
+    [RareStackClassifier(QUICK_FIT)], expected_failed_checks=lambda _: EXPECTED
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -168,3 +171,17 @@ def test_the_docstrings_examples(name, finished, tmp_path, monkeypatch):
     for example in doctest.DocTestFinder().find(name, globs=names):
         runner.run(example)
     assert (runner.failures, runner.tries > 0) == (0, True)
+
+
+def test_a_weighted_sample_of_non_events_gives_the_full_tables_risks():
+    rows = patients(12_000)
+    full, event = rows.drop(columns=["id", "sick"]), rows["sick"]
+    kept = (event == 1) | (rows.index % 10 == 0)
+    weight = np.where(event, 1, 10)[kept]
+    weighted, scaled = (
+        RareStackClassifier(QUICK_FIT).fit(full[kept], event[kept], sample_weight=own)
+        for own in (weight, 1024 * weight)
+    )
+    assert weighted.predict_proba(full)[:, 1].mean() == pytest.approx(event.mean(), rel=0.1)
+    assert_array_equal(weighted.predict_proba(full), scaled.predict_proba(full))
+    assert weighted.predict(full).mean() < 0.25

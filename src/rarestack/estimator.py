@@ -19,6 +19,7 @@ from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
 from rarestack.decision.rules import choose_threshold
+from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.model import Model
 from rarestack.model.provenance import provenance
 from rarestack.recipe.recipe import Recipe
@@ -78,11 +79,12 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         self,
         X: Any,
         y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
         *,
         measurement: ArrayLike | None = None,
         limit: ArrayLike | None = None,
         groups: ArrayLike | None = None,
-        validation: tuple[Any, ArrayLike] | None = None,
+        validation: tuple[Any, ...] | None = None,
     ) -> Self:
         """Fit on every eligible row of `X`.
 
@@ -91,11 +93,13 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         X : DataFrame or array of shape (rows, columns)
             Raw rows, with any column that the settings name as id, group or time.
         y : array of two classes
+        sample_weight : array, optional
+            How many people each row stands for. A row of weight 0 is left out.
         measurement, limit : array or float, optional
             Switch on graded labels. `y` must be the measurement above, or below, the limit.
         groups : array, optional
             Rows that share a value stay in one fold.
-        validation : (X, y), optional
+        validation : (X, y) or (X, y, sample_weight), optional
             The rows on which to choose the threshold, in place of out-of-fold scores.
 
         Returns
@@ -108,8 +112,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         is_graded = measurement is not None or limit is not None
         margin = margin_past(measurement, limit, event) if is_graded else None
         outcome = pd.Series(event, name=getattr(y, "name", None))
+        weight = None if sample_weight is None else _weights(sample_weight, len(frame))
         classes = sorted(map(str, self.classes_), key=lambda own: own == str(self.event_))
-        built = cohort_from_frame(frame, outcome, classes, margin, groups, settings)
+        built = cohort_from_frame(frame, outcome, classes, margin, groups, weight, settings)
         recipe = self._recipe(settings, built)
         with compute_on(settings.compute.scheduler, self.n_jobs):
             fitted = recipe.fit(built.dataset)
@@ -122,8 +127,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             title=settings.report.title,
             names=settings.report.names,
             is_simulated=False,
+            fitted_rows=FittedRows.of(fitted.stack.columns.matrix(built.dataset.predictors)),
             provenance=provenance(
-                {**dict(recipe), "threshold": settings.threshold}, built.dataset.event
+                {**dict(recipe), "threshold": settings.threshold}, built.dataset.event, "all"
             ),
         )
         scored = fitted.out_of_fold if validation is None else self._score_validation(*validation)
@@ -203,7 +209,9 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             self.event_ = named[0]
         return (y == self.event_).astype(int)
 
-    def _score_validation(self, X: Any, y: ArrayLike) -> pd.DataFrame:
+    def _score_validation(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> pd.DataFrame:
         frame, y = self._frame(X, reset=False), np.ravel(y)
         check_consistent_length(frame, y)
         cells = Cells(as_table(frame, "The validation X"), Reading())
@@ -215,7 +223,13 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
                 f"The validation outcomes must hold both of {self.classes_}, and no other."
             )
         event = (y[eligible] == self.event_).astype(int)
-        return pd.DataFrame({"event": event, "risk": self._risk(frame[eligible]), "weight": 1.0})
+        weight = (
+            self.model_.cohort.weights(cells)
+            if sample_weight is None
+            else _weights(sample_weight, len(y))
+        )
+        scored = pd.DataFrame({"event": event, "risk": self._risk(frame[eligible])})
+        return scored.assign(weight=1.0 if weight is None else np.nan_to_num(weight)[eligible])
 
     def _recipe(self, settings: Settings, built: BuiltCohort) -> Recipe:
         """With this estimator's seed, and no more folds than there are events."""
@@ -230,3 +244,12 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         folds = int(np.clip(units["event"].value_counts().min(), 2, settings.training.folds))
         training = settings.training.model_copy(update={"folds": folds})
         return Recipe.of(settings).model_copy(update={"seed": seed, "training": training})
+
+
+def _weights(sample_weight: ArrayLike, rows: int) -> Array:
+    weight = np.asarray(sample_weight, float)
+    if weight.shape != (rows,) or not np.isfinite(weight).all() or (weight < 0).any():
+        raise UserError(f"sample_weight must be {rows:,} finite numbers, none of them negative.")
+    if not weight.any():
+        raise UserError("Every sample weight is zero.")
+    return weight

@@ -7,7 +7,7 @@ from imblearn.over_sampling import SMOTE, RandomOverSampler
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
-from support import cohort_of, initialised, real_data, saved, settings_with
+from support import cohort_of, initialised, patients, real_data, saved, settings_with
 
 from rarestack import UserError
 from rarestack.cohort.split import split_rows
@@ -130,3 +130,10 @@ def test_no_public_table_is_stopped_or_tied(folder):
         settings, said = initialised(path, {"column": "target"})
         assert "together" not in said and not settings["cohort"]["person"], path.name
         assert "left out" not in said, path.name
+
+
+def test_columns_that_restate_one_another_name_no_one(tmp_path):
+    rows = patients().assign(decade=lambda rows: rows["age"] // 10, unit=np.arange(900) * 7 % 120)
+    rows["unit_name"] = [f"unit {code * 37 % 120}" for code in rows["unit"]]
+    assert cohort_of(rows).dataset.group is None
+    assert initialised(saved(rows, tmp_path / "t.csv"))[0]["cohort"]["person"] is None

@@ -1,18 +1,19 @@
 """Building the cohort: who is in it, their predictors, their outcome, and what was left out."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.cohort.groups import groups_of, id_values
+from rarestack.cohort.groups import groups_of, id_values, site_names
 from rarestack.cohort.predictors import choose_predictors
 from rarestack.cohort.repeats import hidden_repeats
 from rarestack.cohort.rules import CohortRules
+from rarestack.cohort.split import PARTITIONS
 from rarestack.core.arrays import Array
-from rarestack.core.errors import UserError
-from rarestack.core.privacy import shared_levels
+from rarestack.core.errors import UserError, listed
 from rarestack.core.remedies import option
 from rarestack.schema.cells import Cells
 from rarestack.schema.column import Column
@@ -42,7 +43,6 @@ class BuiltCohort:
     rows: Array
     # What else splitting needs: each row's `key`, and any of `by` and `column`.
     strata: pd.DataFrame
-    subgroups: pd.DataFrame
     schema: Schema
     rules: CohortRules
     record: Record
@@ -60,6 +60,7 @@ def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) ->
     if split_by.column:
         values["column"] = read_column(describe_levels(cells, split_by.column, cohort), cells)
     reserved = {str(own.name) for own in values.values()}
+    reserved |= {own.name for own in (rules.weight, *rules.existing_scores) if own}
     if rules.by:
         values["by"] = read_column(rules.by, cells)
     keys = _keys(cells, values.get("id"), rules.outcome.name)
@@ -77,44 +78,52 @@ def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) ->
     repeats = {} if cohort.distinct_rows else hidden_repeats(dataset, keys)
     if repeats:
         dataset = _tied(dataset, [*ties, *repeats.values()], roles)
+    dataset = Dataset(predictors, dataset.outcomes.join(rules.extras(cells, rows, dataset.person)))
     read = [column.name for column in (*schema.columns, rules.outcome)]
-    notes = [*outcome.notes, *cells.table.remarks, *cells.notes(read)]
+    notes = [*outcome.notes, *cells.table.remarks, *cells.notes(read), *_score_notes(dataset)]
     return BuiltCohort(
         dataset,
         rows.to_numpy(),
         roles.filter(["key", "by", "column"]),
-        subgroup_levels(cells, rules.subgroups, rows, dataset.person),
         schema,
         _as_spelt(replace(rules, label=outcome.label, negatives=outcome.negatives), cells),
         Record(len(cells), exclusions, unused, notes, list(repeats)),
     )
 
 
-def subgroup_levels(
-    cells: Cells, columns: list[Column], rows: pd.Index, person: Array | None
-) -> pd.DataFrame:
-    """Of those `columns` that the file has. Levels of too few people are pooled."""
-    table = pd.DataFrame(index=range(len(rows)))
-    for column in filter(lambda column: cells.has(column.name), columns):
-        levels = read_column(column, cells).loc[rows].reset_index(drop=True)
-        is_shown = levels.isna() | levels.isin(shared_levels(levels, person))
-        table[column.name] = levels.where(is_shown, "(other)")
-    return table
+def _score_notes(dataset: Dataset) -> list[str]:
+    gaps = dataset.existing_scores.isna().sum()
+    if empty := list(gaps.index[gaps > len(dataset) / 2]):
+        raise UserError(
+            f"The existing score {listed(empty)} is missing in most rows, so no "
+            "comparison would be fair."
+        )
+    return [
+        f"{name} is missing in {count:,} rows. They take its median, which counts against it."
+        for name, count in gaps[gaps > 0].items()
+    ]
 
 
 def _tied(dataset: Dataset, ties: list[pd.Series], roles: pd.DataFrame) -> Dataset:
     keys = roles["key"].to_numpy()
     person = groups_of(ties, keys)
-    group = groups_of([*ties, roles["group"]], keys) if "group" in roles else person
-    found = {
-        name: own for name, own in {"person": person, "group": group}.items() if own is not None
-    }
-    return Dataset(dataset.predictors, dataset.outcomes.assign(**found))
+    found: dict[str, Any] = {"person": person, "group": person}
+    if "group" in roles and (sites := groups_of([*ties, roles["group"]], keys)) is not None:
+        found["site"] = site_names(roles["group"], sites, person)
+        # Fewer sites cannot fill three partitions; the headline can still hold each out.
+        if len(np.unique(sites[dataset.event == 1])) >= len(PARTITIONS):
+            found["group"] = sites
+    outcomes = dataset.outcomes.assign(
+        **{name: own for name, own in found.items() if own is not None}
+    )
+    return Dataset(dataset.predictors, outcomes)
 
 
 def _as_spelt(rules: CohortRules, cells: Cells) -> CohortRules:
     eligible = [replace(own, column=as_spelt(own.column, cells)) for own in rules.eligible]
-    return replace(rules, eligible=eligible, outcome=as_spelt(rules.outcome, cells))
+    scores = [as_spelt(column, cells) for column in rules.existing_scores]
+    outcome, weight = as_spelt(rules.outcome, cells), rules.weight and as_spelt(rules.weight, cells)
+    return replace(rules, eligible=eligible, outcome=outcome, weight=weight, existing_scores=scores)
 
 
 def _check_names(cells: Cells, cohort: Cohort) -> None:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from rarestack.core.arrays import Array
 
+SCORE, SUBGROUP = "score:", "subgroup:"
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -16,7 +18,8 @@ class Dataset:
 
     # Floats and text.
     predictors: pd.DataFrame
-    # `event`, and any of `measurement`, `margin`, `weight`, `person`, `group`, `time` and `id`.
+    # `event`, and any of `measurement`, `margin`, `weight`, `person`, `group`, `site`, `time`
+    # and `id`; existing scores and subgroups, each under its prefix.
     outcomes: pd.DataFrame
 
     @classmethod
@@ -40,6 +43,24 @@ class Dataset:
         return (
             self.outcomes["weight"].to_numpy() if "weight" in self.outcomes else np.ones(len(self))
         )
+
+    @property
+    def fit_weight(self) -> Array:
+        """Scaled so that an event weighs about 1, as penalties assume."""
+        return self.weight / self.weight[self.event == 1].mean()
+
+    @property
+    def existing_scores(self) -> pd.DataFrame:
+        return self._under(SCORE)
+
+    @property
+    def subgroups(self) -> pd.DataFrame:
+        return self._under(SUBGROUP)
+
+    @property
+    def site(self) -> Array | None:
+        """The name of each row's `split.group`, or of several that share a person."""
+        return self._optional("site")
 
     @property
     def measurement(self) -> Array | None:
@@ -66,3 +87,7 @@ class Dataset:
 
     def _optional(self, name: str) -> Array | None:
         return self.outcomes[name].to_numpy() if name in self.outcomes else None
+
+    def _under(self, prefix: str) -> pd.DataFrame:
+        chosen = self.outcomes.loc[:, self.outcomes.columns.str.startswith(prefix)]
+        return chosen.rename(columns=lambda name: name.removeprefix(prefix))

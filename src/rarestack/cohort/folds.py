@@ -10,6 +10,8 @@ from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.remedies import given_settings
 
+MOST_OF_EVENTS = 0.75
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -20,11 +22,15 @@ class Fold:
 def fold_structure(dataset: Dataset) -> tuple[Array | None, Array | None]:
     """The groups and times that folds can respect.
 
-    One site cannot be cut into folds of sites, so its people are. Two dates give no two forward
-    folds, so they count as one.
+    Where one site holds most events, the fold without it could learn nothing, so people are cut
+    into folds instead. Two dates give no two forward folds, so they count as one.
     """
     group, time = dataset.group, dataset.time
-    if group is not None and len(np.unique(group[dataset.event == 1])) < 2:
+    if (
+        group is not None
+        and np.unique(group[dataset.event == 1], return_counts=True)[1].max()
+        > MOST_OF_EVENTS * dataset.event.sum()
+    ):
         group = dataset.person
     return group, None if time is None or len(np.unique(time)) < 3 else time
 

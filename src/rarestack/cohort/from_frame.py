@@ -13,7 +13,7 @@ from rarestack.core.errors import UserError
 from rarestack.schema.cells import Cells, level_key
 from rarestack.schema.numbers import is_gap
 from rarestack.settings.params import default_params
-from rarestack.settings.sections import Label, Settings
+from rarestack.settings.sections import Label, Reading, Settings
 from rarestack.sources.table import as_table
 
 
@@ -23,6 +23,7 @@ def cohort_from_frame(
     classes: list[str],
     margin: Array | None,
     groups: ArrayLike | None,
+    weight: Array | None,
     settings: Settings,
 ) -> BuiltCohort:
     """`event` is 0 or 1; `classes` is how the user's own files spell those."""
@@ -35,9 +36,15 @@ def cohort_from_frame(
             raise UserError("Pass `groups` or set split.group, not both.")
         split = split.model_copy(update={"group": _free_name("groups", frame)})
         added[str(split.group)] = np.asarray(groups)
+    cohort = settings.cohort
+    if weight is not None:
+        if cohort.weight:
+            raise UserError("Pass `sample_weight` or set cohort.weight, not both.")
+        cohort = cohort.model_copy(update={"weight": _free_name("sample_weight", frame)})
+        added[str(cohort.weight)] = weight
     cells = Cells(as_table(frame.assign(**added), "X"), settings.data.reading)
     # The search for hidden repeats is part of a study's audit; here the caller names the groups.
-    cohort = settings.cohort.model_copy(update={"distinct_rows": True})
+    cohort = cohort.model_copy(update={"distinct_rows": True})
     built = build_cohort(cells, cohort, Label(column=outcome, positive="1"), split.roles)
     outcomes = built.dataset.outcomes
     if margin is not None:
@@ -52,7 +59,7 @@ def cohort_from_frame(
 
 
 def _free_name(name: str, frame: pd.DataFrame) -> str:
-    taken = {str(column).strip().casefold() for column in frame.columns}
-    while name.strip().casefold() in taken:
-        name += "_"
+    taken = Cells(as_table(frame.head(0)), Reading())
+    while taken.has(name):
+        name += "2"
     return name

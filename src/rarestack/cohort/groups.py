@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.core.arrays import Array
+from rarestack.core.privacy import shared_levels
 from rarestack.schema.cells import Cells
 from rarestack.schema.column import Column
 from rarestack.schema.values import read_column
@@ -41,3 +42,10 @@ def groups_of(ties: list[pd.Series], keys: Array) -> Array | None:
     component = connected_components(graph, directed=False)[1]
     least_key = pd.Series(keys).groupby(component).transform("min")
     return np.unique(least_key, return_inverse=True)[1]
+
+
+def site_names(names: pd.Series, group: Array, person: Array | None) -> pd.Series:
+    """One name for each group. A site of a few people is not named."""
+    shown = names.where(names.isin(shared_levels(names, person)))
+    unnamed = "small site " + pd.Series(group + 1).astype("str")
+    return shown.groupby(group).transform("min").fillna(unnamed).astype("str")

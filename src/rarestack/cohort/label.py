@@ -44,7 +44,7 @@ def label_rows(
     if events in (0, len(values)):
         raise UserError(
             f"{label.column!r} {event_definition(outcome.label)} in {events:,} of {len(values):,} "
-            "rows. Both events and other rows are needed."
+            "rows. Both classes are needed: events, and other rows."
         )
     return outcome
 

@@ -98,8 +98,9 @@ def _fingerprint(
     names = [name for name in predictors if name in fixed]
     if not names:
         return []
-    key = pd.util.hash_pandas_object(predictors[names], index=False)
-    return [key.rename(" and ".join(names))]
+    key = predictors.groupby(names, dropna=False).ngroup().rename(" and ".join(names))
+    # A column and what is derived from it also stay the same together, but tell no one apart.
+    return [key] if key.nunique() > 2 * predictors[names].nunique().max() else []
 
 
 def _equal_share(values: pd.Series, pairs: Array) -> float:

@@ -5,8 +5,11 @@ from typing import Self
 
 import pandas as pd
 
+from rarestack.cohort.dataset import SCORE, SUBGROUP
 from rarestack.cohort.label import Outcome, check_limit_keys, label_rows
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
+from rarestack.core.privacy import shared_levels
 from rarestack.core.remedies import option
 from rarestack.schema.cells import Cells, level_key
 from rarestack.schema.column import Column, within
@@ -51,6 +54,8 @@ class CohortRules:
     person: str | None
     group: str | None
     subgroups: list[Column]
+    weight: Column | None
+    existing_scores: list[Column]
 
     @classmethod
     def of(cls, cells: Cells, cohort: Cohort, label: Label, group: str | None) -> Self:
@@ -59,6 +64,11 @@ class CohortRules:
 
         def levels(name: str, setting: str) -> Column:
             return describe_levels(cells, name, cohort, setting)
+
+        def numbers(name: str, setting: str) -> Column:
+            return describe_column(
+                cells, name, cohort.model_copy(update={"numeric": [name]}), setting
+            )
 
         def spelt(name: str | None, setting: str) -> str | None:
             return name and cells.spelling(name, option(setting))
@@ -82,7 +92,35 @@ class CohortRules:
             person=spelt(cohort.person, "cohort.person"),
             group=spelt(group, "split.group"),
             subgroups=[levels(name, "cohort.subgroups") for name in cohort.subgroups],
+            weight=numbers(cohort.weight, "cohort.weight") if cohort.weight else None,
+            existing_scores=[
+                numbers(name, "cohort.existing_scores") for name in cohort.existing_scores
+            ],
         )
+
+    def weights(self, cells: Cells) -> pd.Series | None:
+        """None if the study has none, or this file lacks them."""
+        if not (self.weight and cells.has(self.weight.name)):
+            return None
+        weight = read_column(self.weight, cells)
+        if (weight < 0).any():
+            raise UserError(
+                f"{cells.where(self.weight.name)} holds a negative weight, {weight.min():g}."
+            )
+        return weight
+
+    def extras(self, cells: Cells, rows: pd.Index, person: Array | None) -> pd.DataFrame:
+        """The weights, existing scores and subgroups of `rows`, as far as the file has them."""
+        table = pd.DataFrame(index=rows)
+        if (weight := self.weights(cells)) is not None:
+            table["weight"] = weight
+        for column in filter(lambda own: cells.has(own.name), self.existing_scores):
+            table[SCORE + column.name] = read_column(column, cells)
+        for column in filter(lambda own: cells.has(own.name), self.subgroups):
+            levels = read_column(column, cells)[rows]
+            is_shown = levels.isna() | levels.isin(shared_levels(levels, person))
+            table[SUBGROUP + column.name] = levels.where(is_shown, "(other)")
+        return table.reset_index(drop=True)
 
     def apply(
         self, cells: Cells, required: dict[str, pd.Series]
@@ -95,6 +133,8 @@ class CohortRules:
         tests = {criterion.exclusion: criterion.is_met(cells) for criterion in self.eligible}
         for name, own in {self.outcome.name: values, **required}.items():
             tests[f"{name} is missing"] = own.notna()
+        if (weight := self.weights(cells)) is not None:
+            tests[f"{weight.name} is missing or 0"] = weight > 0
         included, exclusions = pd.Series(True, values.index), []
         for reason, passes in tests.items():
             exclusions.append((reason, int((included & ~passes).sum())))

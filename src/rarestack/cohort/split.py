@@ -11,14 +11,16 @@ from rarestack.core.remedies import given_settings
 from rarestack.settings.sections import Split
 
 PARTITIONS = ("train", "validation", "test")
-_SPELLINGS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "test": 2}
+SPELLINGS = {"train": 0, "training": 0, "validation": 1, "valid": 1, "val": 1, "test": 2}
 
 
 def split_rows(dataset: Dataset, strata: pd.DataFrame, settings: Split) -> dict[str, Array]:
     """Each partition's row numbers, in an order that does not depend on the file's."""
     event, group = dataset.event, dataset.group
     shares = np.array([1 - settings.validation - settings.test, settings.validation, settings.test])
-    outcomes = dataset.outcomes.select_dtypes("number")
+    outcomes = dataset.outcomes.filter(
+        ["event", "measurement", "margin", "group", "time", "weight"]
+    )
     order = shuffled(strata["key"].to_numpy(), settings.seed)
     # Rows that differ only in their outcome share a key; a second shuffle must not favour either.
     twin = pd.DataFrame({"key": order}).iloc[np.lexsort([*outcomes.to_numpy(float).T[::-1]])]
@@ -46,7 +48,7 @@ def split_rows(dataset: Dataset, strata: pd.DataFrame, settings: Split) -> dict[
 
 
 def _given(names: pd.Series, group: Array | None, settings: Split) -> Array:
-    part = names.str.casefold().map(_SPELLINGS)
+    part = names.str.casefold().map(SPELLINGS)
     if part.isna().any():
         raise UserError(
             f"{settings.column!r} should say train, validation or test in every row, but holds "

@@ -16,6 +16,8 @@ FLAGS = {
     "data.missing": "--missing",
     "cohort.id": "--id",
     "cohort.person": "--person",
+    "cohort.weight": "--weight",
+    "cohort.existing_scores": "--existing-score",
     "cohort.drop": "--drop",
     "cohort.categorical": "--categorical",
     "cohort.numeric": "--numeric",

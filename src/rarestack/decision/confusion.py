@@ -65,8 +65,10 @@ class Confusion:
         return ratio(self.accuracy - by_chance, 1 - by_chance)
 
 
-def confusion_at(event: Array, risk: Array, threshold: float) -> Confusion:
-    return Confusion(*np.bincount(2 * event + (risk >= threshold), minlength=4).tolist())
+def confusion_at(
+    event: Array, risk: Array, threshold: float, weight: Array | None = None
+) -> Confusion:
+    return Confusion(*np.bincount(2 * event + (risk >= threshold), weight, 4).tolist())
 
 
 def sweep(event: Array, risk: Array, weight: Array | None = None) -> tuple[Array, Confusion]:

@@ -31,7 +31,8 @@ def clear_of_rounding(score: float) -> float:
 
 def _lowest_flagged(event: Array, risk: Array, settings: Threshold, weight: Array | None) -> float:
     if settings.rule == "recall":
-        return recall_floor(risk[event == 1], settings.recall_floor, settings.confidence)
+        weight = None if weight is None else weight[event == 1]
+        return recall_floor(risk[event == 1], settings.recall_floor, settings.confidence, weight)
     thresholds, counts = sweep(event, risk, weight)
     flag_none = float(thresholds[0] * (1 + 10 * ROUNDING) + 1e-300)
     if settings.rule == "budget":
@@ -53,7 +54,9 @@ def objective(counts: Confusion, weights: ObjectiveWeights) -> Any:
     )
 
 
-def recall_floor(event_risks: Array, floor: float, confidence: float) -> float:
+def recall_floor(
+    event_risks: Array, floor: float, confidence: float, weight: Array | None = None
+) -> float:
     """The highest threshold whose recall on new rows is at least `floor` with `confidence`.
 
     The k-th lowest of n event scores misses more than 1 - floor of future events only if fewer
@@ -62,7 +65,8 @@ def recall_floor(event_risks: Array, floor: float, confidence: float) -> float:
     """
     from scipy.special import bdtrc
 
-    count = len(event_risks)
+    weight = np.ones(len(event_risks)) if weight is None else weight
+    count = round(weight.sum() ** 2 / (weight @ weight)) if len(weight) else 0  # Kish's
     safe = int((bdtrc(np.arange(count), count, 1 - floor) >= confidence).sum())
     if safe == 0:
         needed = math.ceil(math.log(1 - confidence) / math.log(floor))
@@ -71,7 +75,9 @@ def recall_floor(event_risks: Array, floor: float, confidence: float) -> float:
             f"{count:,} validation events; it takes {needed:,}. Lower threshold.recall_floor or "
             "threshold.confidence, or raise split.validation."
         )
-    return float(np.sort(event_risks)[safe - 1])
+    order = np.argsort(event_risks)
+    missed = (weight[order].cumsum() - weight[order]) / weight.sum()
+    return float(event_risks[order][missed <= (safe - 1 + 1e-6) / count][-1])
 
 
 def describe_rule(settings: Threshold) -> str:

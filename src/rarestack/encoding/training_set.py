@@ -44,7 +44,7 @@ def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet
     order = _by_content(X, target, dataset)
     kept, inflation = _thin(event[order], settings.most_rows, seed)
     group, time = fold_structure(dataset)
-    rows = Rows(X, columns, event, target, dataset.weight, group).take(order[kept])
+    rows = Rows(X, columns, event, target, dataset.fit_weight, group).take(order[kept])
     rows.weight[:] *= inflation
     time = None if time is None else time[order[kept]]
     folds = cut_folds(rows.event, rows.group, time, settings.folds, seed)
@@ -65,7 +65,7 @@ def _by_content(X: Array, target: Array, dataset: Dataset) -> Array:
     """An order that is the same however the rows arrive."""
     content = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
     ties = [values for values in (dataset.group, dataset.time) if values is not None]
-    return np.lexsort([*ties, target, content])
+    return np.lexsort([*ties, dataset.weight, target, content])
 
 
 def _thin(event: Array, most_rows: int | None, seed: int) -> tuple[Array, Array]:

@@ -20,6 +20,8 @@ cohort:
   id: null                 # never a predictor; rows that share an id stay together
   person: null             # names each row's person, where the id names a visit
   distinct_rows: false     # true vouches that look-alike rows are different, real people
+  weight: null             # a column of sampling weights, as in a survey or a case-control study
+  existing_scores: []      # columns that the model is compared with; higher means riskier
   eligible: {}             # rows must meet all of these: min, max, above, below, one_of, none_of
   predictors: null         # a list of columns, or null for all that have no other role
   drop: []                 # columns that are not predictors
@@ -29,7 +31,7 @@ cohort:
   ranges: {}               # a value outside its range counts as missing
   missing_codes: {}        # values that mean "no answer"
   levels: {}               # names for codes
-  subgroups: []            # test results are also given for each level of these
+  subgroups: []            # results are also given for each level of these
   intended: []             # predictors that may be near-perfect, or look like ids or survey weights
 
 label:
@@ -85,9 +87,17 @@ threshold:                 # chosen on validation; a row is flagged when probabi
 baselines: [logistic]
 
 evaluation:
-  resamples: 1000          # for the 95% bootstrap intervals
+  resamples: 1000          # for the standard errors behind the 95% intervals
 
-cross_validation:          # of the whole recipe, on the rows outside the test partition
+headline:                  # the held-out rows behind the report's verdict
+  evidence: auto           # auto | test | cross_validation | sites; auto goes by counts
+  folds: 5
+  repeats: null            # null: 4, or fewer for a large table
+
+export:
+  rows: train              # train | all: the rows that data/model.zip is fitted on
+
+cross_validation:          # compares resampling methods, on the rows outside the test partition
   folds: 10
   resampling: []           # one run for each method listed; [none] turns it on
 
@@ -109,6 +119,7 @@ learners:
              l2: 1, random_splits: false}
   network: {rounds: 50, patience: 7, rate: 0.015, layers: [64, 64], activation: silu, knots: 1,
             dropout: 0, decay: 0.3}
+  additive: {knots: 3}
   splines: {knots: 6, l2: 10}
   xgboost: {rounds: 1000, patience: 40, rate: 0.08, depth: 4, columns: 0.6, l2: 2}
   hist_boosting: {rounds: 150, rate: 0.05, leaves: 16, l2: 5}

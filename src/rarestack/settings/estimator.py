@@ -12,10 +12,18 @@ _NEEDS_A_STUDY = {
         "source path encoding sheet bridge_assays routine_panel simulation",
         "it reads no file, and takes its rows as X",
     ),
+    "cohort": ("existing_scores", "it compares no models; list such columns under cohort.drop"),
     "label": ("by uln lln at_least at_most", "pass y, with `measurement` and `limit`"),
     "split": ("seed validation test column", "it keeps no rows back, unless given `validation`"),
 }
-_ONLY_FOR_REPORTS = ("baselines", "evaluation", "cross_validation", "explain", "cluster")
+_ONLY_FOR_REPORTS = (
+    "baselines",
+    "evaluation",
+    "headline",
+    "cross_validation",
+    "explain",
+    "cluster",
+)
 
 
 def estimator_settings(given: dict[str, Any]) -> Settings:

@@ -101,6 +101,8 @@ class Cohort(Section):
     id: Text | None = None
     person: Text | None = None
     distinct_rows: bool = False
+    weight: Text | None = None
+    existing_scores: Names = []
     eligible: dict[Text, Bounds] = {}
     predictors: Names | None = None
     drop: Names = []
@@ -232,6 +234,16 @@ class Evaluation(Section):
     resamples: Annotated[int, Field(ge=100)]
 
 
+class Headline(Section):
+    evidence: Literal["auto", "test", "cross_validation", "sites"]
+    folds: Folds
+    repeats: PositiveInt | None
+
+
+class Export(Section):
+    rows: Literal["all", "train"]
+
+
 class CrossValidation(Section):
     folds: Folds
     resampling: Annotated[list[Resampler], AfterValidator(_distinct)]
@@ -276,6 +288,8 @@ class Settings(RecipeSettings):
     threshold: Threshold
     baselines: Annotated[Names, Field(min_length=1)]
     evaluation: Evaluation
+    headline: Headline
+    export: Export
     cross_validation: CrossValidation
     explain: Explain
     cluster: Cluster
