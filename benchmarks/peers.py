@@ -22,6 +22,7 @@ from benchmarks.common import RARESTACK, RESULTS, data_folder, show, timed
 from rarestack import RareStackClassifier
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import metric_draws
+from rarestack.evaluation.evidence import Evidence
 from rarestack.evaluation.metrics import Scored
 from rarestack.recipe.recipe import Recipe
 from rarestack.settings.params import default_params
@@ -126,25 +127,30 @@ def scores(runs: list[Run]) -> pd.DataFrame:
     )
 
 
+def pr_auc_draws(models: dict[str, Scored], seed: int) -> dict[str, np.ndarray]:
+    evidence = Evidence("test", {name: [own] for name, own in models.items()})
+    place = list(evidence.first.metrics()).index("pr_auc")
+    draws = metric_draws(evidence, RESAMPLES, seed)
+    return {name: own.resampled[0, :, place] for name, own in draws.items()}
+
+
 def ratios(runs: list[Run]) -> pd.DataFrame:
     """Ours over AutoGluon's, from the means over splits, with paired bootstrap intervals."""
     means = scores(runs).groupby(["system", "table"], sort=False).mean()
     ratio, draws = means.loc[OURS] / means.loc[THEIRS], {}
     for table in ratio.index:
         paired = [
-            metric_draws(
+            pr_auc_draws(
                 {
                     r.system: r.test
                     for r in runs
                     if (r.table, r.split) == (table, split) and r.system in (OURS, THEIRS)
                 },
-                None,
-                RESAMPLES,
                 split,
             )
             for split in sorted({run.split for run in runs})
         ]
-        ours, theirs = (sum(own[system]["pr_auc"] for own in paired) for system in (OURS, THEIRS))
+        ours, theirs = (sum(own[system] for own in paired) for system in (OURS, THEIRS))
         draws[table] = ours / theirs
     spread = pd.DataFrame(draws).assign(mean=lambda frame: frame.mean(axis=1))
     ratio.loc["mean"] = ratio.mean().where(

@@ -11,6 +11,7 @@ from rarestack.diagnostics import describe
 from rarestack.diagnostics.association import associations
 from rarestack.diagnostics.audit import audit
 from rarestack.diagnostics.drift import drift_table, stability_index
+from rarestack.diagnostics.sample_size import riley_rows
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.reference import Reference
 from rarestack.encoding.training_set import training_set
@@ -126,3 +127,11 @@ def test_a_column_that_marks_only_events_stops_the_study_unless_intended(leak):
     with pytest.raises(UserError, match=r"'icu' is filled or non-zero.*cohort\.intended"):
         findings(X.assign(icu=leak))
     assert "only in events" in findings(X.assign(icu=leak), ["icu"])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "rate", "r_squared", "rows"),
+    [(24, 0.174, 0.288, 662), (30, 0.05, 0.05, 5249), (1, 0.5, 0.3, 385)],
+)
+def test_sample_sizes_match_pmsampsize(parameters, rate, r_squared, rows):
+    assert riley_rows(parameters, rate, r_squared) == rows

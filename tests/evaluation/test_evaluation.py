@@ -1,22 +1,27 @@
 """Each statistic against an independent implementation or a worked value."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy.special import expit
-from scipy.stats import norm
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 from support import settings_with
 
+from benchmarks.coverage import Case, measure
+from rarestack.cohort.dataset import Dataset
 from rarestack.core.logistic import clipped_logit
-from rarestack.evaluation import evidence
-from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.calibration import calibration_curve, calibration_line, net_benefit
-from rarestack.evaluation.delong import delong_p
-from rarestack.evaluation.metrics import HEADLINE, Scored
+from rarestack.evaluation.evidence import Evidence
+from rarestack.evaluation.intervals import estimate
+from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.tables import performance
+from rarestack.evaluation.thresholds import threshold_stability
+from rarestack.evaluation.verdicts import calibration_verdict, verdicts
 
 
 def simulated(rows, seed):
@@ -55,61 +60,134 @@ def test_metrics_match_scikit_learn_with_ties(weighted):
             )
 
 
-@pytest.mark.parametrize("copies", [1, 3])
-def test_intervals_cover_the_truth_with_and_without_groups(copies):
-    truth, covered = pd.Series(simulated(1_000_000, 999).metrics())[list(HEADLINE)], []
-    for seed in range(200):
-        group = np.repeat(np.arange(800), copies)
-        sample = simulated(800, seed).take(group)
-        draws = metric_draws({"m": sample}, group if copies > 1 else None, 300, seed)["m"][
-            truth.index
-        ]
-        covered.append((draws.quantile(0.025) <= truth) & (truth <= draws.quantile(0.975)))
-    coverage = pd.DataFrame(covered).mean()
-    assert coverage.between(0.9, 0.99).all(), coverage
+def test_a_weight_counts_as_that_many_rows():
+    weight = np.random.default_rng(0).integers(1, 4, 600)
+    repeated = CASE.take(np.arange(600).repeat(weight))
+    assert replace(CASE, weight=weight * 1.0).metrics() == pytest.approx(repeated.metrics())
 
 
-def test_differences_are_paired():
-    models = {"stack": CASE, "twin": CASE, "noise": Scored(CASE.event, simulated(600, 1).risk, 0.2)}
-    table = evidence.performance(models, pd.DataFrame(), None, 200, 0)["differences"].set_index(
+def test_roc_auc_compares_rows_of_one_fold_and_ranks_by_rank():
+    fold = np.arange(600) % 2
+    shifted = replace(CASE, risk=expit(clipped_logit(CASE.risk) + 3 * fold), fold=fold)
+    within = [metrics.roc_auc_score(CASE.event[fold == k], CASE.risk[fold == k]) for k in (0, 1)]
+    expected = np.average(within, weights=np.bincount(fold, CASE.event))
+    assert shifted.metrics()["roc_auc"] == pytest.approx(expected)
+    slopes = [own.metrics()["calibration_slope"] for own in (shifted, replace(CASE, fold=fold))]
+    assert slopes[0] == pytest.approx(slopes[1])
+    reversed_auc = replace(CASE, rank=-CASE.risk).metrics()["roc_auc"]
+    assert reversed_auc == pytest.approx(1 - CASE.metrics()["roc_auc"])
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        Case("test", 10),
+        Case("test", 25, sites=4),
+        Case("cross_validation", 10),
+        Case("cross_validation", 25, effect=0),
+        Case("sites", 25, sites=4),
+    ],
+    ids=str,
+)
+def test_intervals_keep_their_promise_where_it_is_hardest(case):
+    table = measure(case, studies=150).loc[
+        ["roc_auc", "pr_auc", "recall", "log_loss", "observed_expected"]
+    ]
+    assert (table["given"] > 0.7).all()
+    assert (table["covers"] >= 0.92).all(), table
+    assert (table["rejects"].dropna() <= 0.07).all(), table
+    assert table.loc["roc_auc", "width"] < 0.55
+
+
+def intervals(models, **structure):
+    evidence = Evidence(
+        "test",
+        {name: own if isinstance(own, list) else [own] for name, own in models.items()},
+        **structure,
+    )
+    return estimate(evidence, 400, 0)
+
+
+def width(found, metric="roc_auc"):
+    line = found.intervals.set_index("metric").loc[metric]
+    return line["high"] - line["low"]
+
+
+def test_copies_of_people_and_repeats_of_folds_narrow_nothing():
+    plain, person = width(intervals({"stack": CASE})), np.arange(600).repeat(3)
+    assert width(
+        intervals({"stack": CASE.take(person)}, person=person, group=person)
+    ) == pytest.approx(plain, rel=0.03)
+    assert width(intervals({"stack": [CASE] * 4}, folds=5)) == pytest.approx(plain)
+
+
+def test_one_site_is_judged_by_its_people_and_two_give_no_interval():
+    one = intervals({"stack": CASE}, group=np.zeros(600))
+    assert width(one) == width(intervals({"stack": CASE}))
+    two = intervals({"stack": CASE, "twin": CASE}, group=np.arange(600) % 2)
+    assert "two sites" in two.why_none
+    assert two.intervals["low"].isna().all() and two.differences["p"].isna().all()
+    assert "fewer than 8" in intervals({"stack": CASE.take(np.arange(40))}).why_none
+
+
+def test_differences_are_paired_and_agree_with_delong():
+    other = replace(
+        CASE, rank=clipped_logit(CASE.risk) + np.random.default_rng(1).normal(0, 1.2, 600)
+    )
+    table = intervals({"stack": CASE, "twin": CASE, "other": other}).differences.set_index(
         ["model", "metric"]
     )
     assert (table.loc["twin", ["value", "low", "high"]] == 0).all(axis=None)
-    assert table.loc[("noise", "roc_auc"), "low"] > 0
-
-
-def test_delong_matches_the_quadratic_textbook_form():
-    first = CASE.risk.round(2)
-    second = clipped_logit(CASE.risk) + np.random.default_rng(1).normal(0, 0.8, 600)
-    wins = np.array(
-        [
-            (np.sign(s[CASE.event == 1][:, None] - s[CASE.event == 0]) + 1) / 2
-            for s in (first, second)
-        ]
-    )
-    covariance = (
-        np.cov(wins.mean(axis=2)) / wins.shape[1] + np.cov(wins.mean(axis=1)) / wins.shape[2]
-    )
-    contrast = np.array([1, -1])
-    z = contrast @ wins.mean(axis=(1, 2)) / np.sqrt(contrast @ covariance @ contrast)
-    assert delong_p(CASE.event, first, second) == pytest.approx(2 * norm.sf(abs(z)))
-    thrice = np.repeat(np.arange(600), 3)
-    clustered = delong_p(CASE.event[thrice], first[thrice], second[thrice], thrice)
-    assert clustered == pytest.approx(2 * norm.sf(abs(z)), rel=0.1)
+    is_event = CASE.event == 1
+    wins = [own[is_event][:, None] > own[~is_event] for own in (CASE.risk, other.rank)]
+    gaps = wins[0] * 1.0 - wins[1]
+    error = np.sqrt(sum(gaps.mean(axis).var(ddof=1) / gaps.shape[1 - axis] for axis in (0, 1)))
+    line = table.loc[("other", "roc_auc")]
+    assert line["value"] == pytest.approx(gaps.mean())
+    assert line["high"] - line["value"] == pytest.approx(2 * error, rel=0.1)
 
 
 def test_the_calibration_line_matches_statsmodels():
     risk, family = CASE.risk**1.3, sm.families.Binomial()
     slope = sm.GLM(CASE.event, sm.add_constant(clipped_logit(risk)), family).fit(cov_type="HC0")
     level = sm.GLM(CASE.event, np.ones(600), family, offset=clipped_logit(risk)).fit(cov_type="HC0")
-    expected = [[slope.params[1], *slope.conf_int()[1]], [level.params[0], *level.conf_int()[0]]]
-    assert_allclose(
-        calibration_line(CASE.event, risk)[["value", "low", "high"]], expected, atol=1e-5
+    line, influence = calibration_line(CASE.event, risk, np.ones(600), np.zeros(600, int))
+    assert_allclose(line, [slope.params[1], level.params[0]], atol=1e-5)
+    assert_allclose(np.linalg.norm(influence, axis=0), [slope.bse[1], level.bse[0]], rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.001, 0.1, "better than"),
+        (-0.1, -0.001, "worse than"),
+        (-0.02, 0.02, "about the same as"),
+        (-0.02, 0.08, "too few events to tell"),
+        (np.nan, np.nan, "too few events to tell"),
+    ],
+)
+def test_the_verdict_follows_the_interval(low, high, verdict):
+    line = {"model": "logistic", "metric": "roc_auc", "low": low, "high": high}
+    assert verdicts(pd.DataFrame([line]))["verdict"].item() == verdict
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (0.9, 1.1, "close to"),
+        (0.6, 1.6, "too slight"),
+        (1.1, 1.5, "run low"),
+        (0.5, 0.9, "run high"),
+    ],
+)
+def test_risks_are_said_to_match_only_when_the_interval_is_narrow(low, high, words):
+    assert words in calibration_verdict(
+        pd.Series({"value": (low + high) / 2, "low": low, "high": high})
     )
 
 
 def test_the_calibration_curve_holds_every_row_with_wilson_intervals():
-    curve = calibration_curve(CASE.event, CASE.risk)
+    curve = calibration_curve(CASE.event, CASE.risk, np.ones(600))
     events = (curve["observed"] * curve["rows"]).round()
     assert (curve["rows"].sum(), events.sum()) == (600, CASE.event.sum())
     assert_allclose(
@@ -121,14 +199,18 @@ def test_the_calibration_curve_holds_every_row_with_wilson_intervals():
 
 def test_net_benefit_on_a_worked_case():
     event, risk = np.array([1, 0, 1, 0, 0]), np.array([0.9, 0.5, 0.2, 0.2, 0.1])
-    assert_allclose(net_benefit(event, risk, np.array([0.2, 0.5, 0.95])), [(2 - 2 / 4) / 5, 0, 0])
+    assert_allclose(
+        net_benefit(event, risk, np.array([0.2, 0.5, 0.95]), np.ones(5)), [(2 - 2 / 4) / 5, 0, 0]
+    )
 
 
 def test_subgroups_count_events_and_pool_rare_levels():
     site = pd.Series(["a"] * 400 + ["b"] * 195 + ["only five"] * 5)
-    table = evidence.performance({"stack": CASE}, pd.DataFrame({"site": site}), None, 100, 0)[
-        "subgroups"
-    ].set_index("level")
+    evidence, subgroups = Evidence("test", {"stack": [CASE]}), pd.DataFrame({"subgroup:site": site})
+    tables = performance(
+        evidence, estimate(evidence, 100, 0), Dataset(subgroups[[]], subgroups), 100, 0
+    )
+    table = tables["subgroups"].set_index("level")
     assert table["rows"].to_dict() == {"(other)": 5, "a": 400, "b": 195}
     assert table.loc["a", "roc_auc"] == pytest.approx(
         metrics.roc_auc_score(CASE.event[:400], CASE.risk[:400])
@@ -139,7 +221,9 @@ def test_subgroups_count_events_and_pool_rare_levels():
 def test_a_threshold_is_steadier_on_more_rows():
     rule = settings_with({"threshold": {"rule": "budget"}}).threshold
     tables = [
-        evidence.threshold_stability(simulated(n, 0), None, rule, 0).set_index("metric")
+        threshold_stability(
+            Evidence("validation", {"stack": [simulated(n, 0)]}), rule, 0
+        ).set_index("metric")
         for n in (300, 10_000)
     ]
     few, many = (table.loc["threshold", "high"] - table.loc["threshold", "low"] for table in tables)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.evidence import ENOUGH_EVENTS
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
 from rarestack.core.parallel import run_here
@@ -14,7 +15,6 @@ from rarestack.decision.confusion import sweep
 from rarestack.encoding.training_set import TrainingSet
 
 NEAR_PERFECT = 0.99
-ENOUGH_EVENTS = 100
 LEAST_MARKED_SHARE = 0.05
 BINS = 64
 
@@ -32,7 +32,7 @@ def audit(
     return [
         *_near_perfect(data, intended),
         *_only_in_events(data, intended),
-        *_few_events(data, len(partitions["test"])),
+        *_few_events(data, len(partitions["train"]), len(partitions["test"])),
         *_repeated_rows(partitions),
         *_telling_gaps(data),
         *_duplicate_columns(partitions["train"]),
@@ -123,13 +123,13 @@ def _recorded_later(evidence: str) -> UserError:
     )
 
 
-def _few_events(data: TrainingSet, test_rows: int) -> list[Finding]:
-    expected = round(test_rows * np.average(data.rows.event, weights=data.rows.weight))
+def _few_events(data: TrainingSet, train_rows: int, test_rows: int) -> list[Finding]:
+    expected = round(test_rows * data.rows.event.sum() / train_rows)
     if expected >= ENOUGH_EVENTS:
         return []
     message = (
         f"The test rows hold only about {expected} events; firm conclusions take {ENOUGH_EVENTS}. "
-        "Rely on the intervals, and on cross-validation of the whole recipe."
+        "Go by the headline and its intervals."
     )
     return [Finding("few events", message)]
 

@@ -5,6 +5,7 @@ import pandas as pd
 from rarestack.cohort.dataset import Dataset
 from rarestack.diagnostics import describe
 from rarestack.diagnostics.association import associations, correlation_matrix
+from rarestack.diagnostics.sample_size import sample_size
 from rarestack.diagnostics.selection_curve import input_table, selection_curve
 from rarestack.encoding.training_set import TrainingSet
 from rarestack.settings.sections import Preprocess
@@ -24,6 +25,7 @@ def description_tables(
     tables = {
         "numeric": describe.numeric_table(everyone, cohort.person),
         "categories": describe.category_table(everyone, cohort.person),
+        "sample_size": sample_size(Dataset(everyone, cohort.outcomes)),
         "missingness": describe.missingness_table(everyone),
         "associations": linked,
         "distributions": describe.class_distributions(

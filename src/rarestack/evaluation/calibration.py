@@ -1,75 +1,89 @@
 """Whether predicted risks match observed rates, and whether acting on them pays."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
-from rarestack.core.logistic import clipped_logit, fit_logistic
+from rarestack.core.logistic import clipped_logit
 from rarestack.decision.confusion import sweep
 
 Z = 1.959964
+NEWTON_STEPS = 30
 # Finer at the top, where the flagged rows are.
 RISK_BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.965, 0.985)
 LEAST_BAND_ROWS = 20
 
 
-def calibration_line(event: Array, risk: Array, group: Array | None = None) -> pd.DataFrame:
-    """The calibration slope (ideally 1) and the intercept at slope 1 (ideally 0).
+def calibration_line(event: Array, risk: Array, weight: Array, fold: Array) -> tuple[Array, Array]:
+    """The slope (ideally 1) and the intercept at slope 1 (ideally 0); and each row's influence.
 
-    Intervals come from the sandwich variance, clustered by group.
+    Counting a row once more moves them by its influence, which spares refitting on each resample.
+    For the slope each `fold` has its own intercept, or a shift between sites would flatten it.
     """
-    score, ones = clipped_logit(risk), np.ones(len(risk))
-    (slope,), offset = fit_logistic(score[:, None], event, ones, 1e-9)
-    intercept = 0.0
-    for _ in range(50):
-        fitted = expit(score + intercept)
-        step = float(np.clip((event - fitted).sum() / (fitted * (1 - fitted)).sum(), -1, 1))
-        intercept += step
-        if abs(step) < 1e-10:
+    score = clipped_logit(risk)
+    if not 0 < event.sum() < len(event):
+        return np.full(2, np.nan), np.zeros((len(risk), 2))
+    rate = np.average(event, weights=weight)
+    shift = brentq(lambda own: np.average(expit(score + own), weights=weight) - rate, -40, 40)
+    level = _influence(np.ones(len(risk)), event, expit(score + shift), weight)
+    slope, influence = _slope(score, event, weight, fold)
+    return np.array([slope, shift]), np.column_stack([influence, level])
+
+
+def _slope(score: Array, event: Array, weight: Array, fold: Array) -> tuple[float, Array]:
+    """By Newton's steps, with the folds' intercepts eliminated."""
+    slope, log_odds = 0.0, np.full(len(score), clipped_logit(np.average(event, weights=weight)))
+    for _ in range(NEWTON_STEPS):
+        fitted = expit(log_odds)
+        curvature, residual = weight * fitted * (1 - fitted) + 1e-12, weight * (event - fitted)
+        totals = np.bincount(fold, curvature)
+        centred = score - (np.bincount(fold, curvature * score) / totals)[fold]
+        if (spread := curvature @ centred**2) < 1e-12 * totals.sum():
+            return np.nan, np.zeros(len(score))
+        step = residual @ centred / spread
+        change = step * centred + (np.bincount(fold, residual) / totals)[fold]
+        damping = 1 / max(np.sqrt(curvature @ change**2 / totals.sum()), 1)
+        slope, log_odds = slope + damping * step, log_odds + damping * change
+        if abs(step) < 1e-7:
             break
-    errors = [
-        _sandwich(np.column_stack([score, ones]), event, slope * score + offset, group),
-        _sandwich(ones[:, None], event, score + intercept, group),
-    ]
-    value, margin = np.array([slope, intercept]), Z * np.array(errors)
-    names = ["calibration_slope", "calibration_intercept"]
-    return pd.DataFrame(
-        {"metric": names, "value": value, "low": value - margin, "high": value + margin}
-    )
+    return slope, _influence(centred, event, fitted, weight)
 
 
-def _sandwich(design: Array, event: Array, score: Array, group: Array | None) -> float:
-    """The standard error of the first coefficient."""
-    fitted = expit(score)
-    bread = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)
-    influence = (event - fitted) * (design @ bread[0])
-    if group is not None:
-        influence = np.bincount(np.unique(group, return_inverse=True)[1], influence)
-    return float(np.sqrt(np.sum(influence**2)))
+def _influence(direction: Array, event: Array, fitted: Array, weight: Array) -> Array:
+    """On the coefficient of `direction`, allowing for each row's leverage as a jackknife would."""
+    information = weight * fitted * (1 - fitted) * direction**2
+    without_row = np.maximum(information.sum() - information, 0.1 * information.sum() + 1e-300)
+    return weight * (event - fitted) * direction / without_row
 
 
-def calibration_curve(event: Array, risk: Array) -> pd.DataFrame:
+def calibration_curve(event: Array, risk: Array, weight: Array) -> pd.DataFrame:
     """Mean risk and event rate, with Wilson intervals, in bands of predicted risk."""
     shares = [share for share in RISK_BANDS if (1 - share) * len(risk) >= LEAST_BAND_ROWS] or [0]
     band = np.searchsorted(np.unique(np.quantile(risk, shares)), risk, "right")
-    bands = pd.DataFrame({"risk": risk, "event": event}).groupby(band)
-    curve = bands.agg(
-        predicted=("risk", "mean"), observed=("event", "mean"), rows=("event", "size")
-    )
-    low, high = wilson(curve["observed"].to_numpy(), curve["rows"].to_numpy())
+    parts = {"predicted": weight * risk, "observed": weight * event, "weight": weight}
+    sums = pd.DataFrame(parts | {"square": weight**2, "rows": 1}).groupby(band).sum()
+    curve = sums[["predicted", "observed"]].div(sums["weight"], axis=0).assign(rows=sums["rows"])
+    low, high = wilson(curve["observed"], sums["weight"] ** 2 / sums["square"])
     return curve.assign(low=low, high=high).reset_index(drop=True)
 
 
-def wilson(share: Array, rows: Array) -> tuple[Array, Array]:
-    centre = (share + Z**2 / (2 * rows)) / (1 + Z**2 / rows)
-    margin = Z * np.sqrt(share * (1 - share) / rows + Z**2 / (4 * rows**2)) / (1 + Z**2 / rows)
-    return centre - margin, centre + margin
+def wilson(share: Any, trials: Any, z: Any = Z) -> tuple[Any, Any]:
+    centre = (share + z**2 / (2 * trials)) / (1 + z**2 / trials)
+    margin = (
+        z * np.sqrt(share * (1 - share) / trials + z**2 / (4 * trials**2)) / (1 + z**2 / trials)
+    )
+    return np.minimum(centre - margin, share).clip(0), np.maximum(centre + margin, share).clip(
+        None, 1
+    )
 
 
-def net_benefit(event: Array, risk: Array, thresholds: Array) -> Array:
+def net_benefit(event: Array, risk: Array, thresholds: Array, weight: Array) -> Array:
     """Events found per row, less false alarms at the odds that each threshold implies."""
-    scores, counts = sweep(event, risk)
+    scores, counts = sweep(event, risk, weight)
     reached = np.searchsorted(-scores, -thresholds, "right")
     tp, fp = np.append(0, counts.tp)[reached], np.append(0, counts.fp)[reached]
-    return (tp - fp * thresholds / (1 - thresholds)) / len(event)
+    return (tp - fp * thresholds / (1 - thresholds)) / weight.sum()

@@ -1,10 +1,10 @@
 """The metrics of cross-validated scores, each fold at its own threshold."""
 
+import numpy as np
 import pandas as pd
 
-from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.curves import threshold_curve
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.evidence import STACK, by_repeat
 from rarestack.settings.sections import Threshold
 
 REPORTED = ["accuracy", "precision", "recall", "f1_pos", "roc_auc", "pr_auc", "kappa", "log_loss"]
@@ -12,7 +12,9 @@ REPORTED = ["accuracy", "precision", "recall", "f1_pos", "roc_auc", "pr_auc", "k
 
 def summarise(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
     """Each metric's mean and standard deviation over the folds."""
-    by_fold = pd.DataFrame(_fold_metrics(own, rule) for _, own in scores.groupby("fold"))[REPORTED]
+    (scored,) = by_repeat(scores, rule)[STACK]
+    folds = [np.flatnonzero(scored.fold == fold) for fold in np.unique(np.asarray(scored.fold))]
+    by_fold = pd.DataFrame(scored.take(rows).metrics() for rows in folds)[REPORTED]
     return (
         by_fold.agg(["mean", "std"])
         .T.rename(columns={"std": "sd"})
@@ -21,20 +23,12 @@ def summarise(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
     )
 
 
-def _fold_metrics(fold: pd.DataFrame, rule: Threshold) -> dict[str, float]:
-    inner, held = fold[fold["is_inner"]], fold[~fold["is_inner"]]
-    event, risk, weight = (inner[name].to_numpy() for name in ("event", "risk", "weight"))
-    threshold = choose_threshold(event, risk, rule, weight)
-    return Scored(held["event"].to_numpy(), held["risk"].to_numpy(), threshold).metrics()
-
-
 def cross_validation_tables(
     by_method: dict[str, pd.DataFrame], rule: Threshold
 ) -> dict[str, pd.DataFrame]:
     summaries, curves = [], []
     for method, scores in by_method.items():
-        held = scores[~scores["is_inner"]]
-        pooled = threshold_curve(held["event"].to_numpy(), held["risk"].to_numpy())
+        pooled = threshold_curve(by_repeat(scores, rule)[STACK][0])
         summaries.append(summarise(scores, rule).assign(resampling=method))
         curves.append(pooled.assign(resampling=method))
     if not by_method:

@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from rarestack.core.arrays import Array
 from rarestack.decision.confusion import sweep
 from rarestack.decision.rules import objective
 from rarestack.evaluation.calibration import net_benefit
+from rarestack.evaluation.metrics import Scored
 from rarestack.settings.sections import ObjectiveWeights
 
 POINTS = 200
 
 
-def threshold_curve(
-    event: Array, risk: Array, weights: ObjectiveWeights | None = None
-) -> pd.DataFrame:
+def threshold_curve(scored: Scored, weights: ObjectiveWeights | None = None) -> pd.DataFrame:
     """The columns of the ROC and precision-recall curves, and of the objective if given weights."""
-    thresholds, counts = sweep(event, risk)
+    thresholds, counts = sweep(
+        scored.event, scored.risk if scored.rank is None else scored.rank, scored.weight
+    )
     curve = pd.DataFrame(
         {
             "threshold": thresholds,
@@ -53,9 +53,14 @@ def plot_data(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     }
 
 
-def decision_curve(event: Array, risks: dict[str, Array]) -> pd.DataFrame:
-    top = np.clip(np.quantile(next(iter(risks.values())), 0.995), 0.05, 0.8)
+def decision_curve(models: dict[str, Scored]) -> pd.DataFrame:
+    first = next(iter(models.values()))
+    top = np.clip(np.quantile(first.risk, 0.995), 0.05, 0.8)
     thresholds = np.linspace(top / POINTS, top, POINTS // 2)
-    curves = {name: net_benefit(event, risk, thresholds) for name, risk in risks.items()}
-    flag_all = net_benefit(event, np.ones(len(event)), thresholds)
-    return pd.DataFrame({"threshold": thresholds, **curves, "flag_all": flag_all})
+    risks = {name: own.risk for name, own in models.items()} | {
+        "flag_all": np.ones(len(first.risk))
+    }
+    curves = {
+        n: net_benefit(first.event, risk, thresholds, first.weights) for n, risk in risks.items()
+    }
+    return pd.DataFrame({"threshold": thresholds, **curves})

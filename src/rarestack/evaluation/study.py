@@ -2,62 +2,110 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
-from rarestack.evaluation import evidence
-from rarestack.evaluation.cross_validation import cross_validation_tables
+from rarestack.evaluation import tables
 from rarestack.evaluation.curves import threshold_curve
-from rarestack.evaluation.evidence import STACK
+from rarestack.evaluation.evidence import STACK, Evidence, by_repeat, ranked_within_folds
+from rarestack.evaluation.intervals import estimate
 from rarestack.evaluation.metrics import HEADLINE, Scored
+from rarestack.evaluation.thresholds import rule_table, threshold_stability
 from rarestack.settings.sections import Threshold
+
+Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """A partition's outcomes, and a column of risks for each model."""
+    """Scored rows, with their outcomes and subgroups."""
 
-    outcomes: pd.DataFrame
-    risks: pd.DataFrame
+    rows: Dataset
+    evidence: Evidence
+
+    @classmethod
+    def partition(
+        cls, name: str, outcomes: pd.DataFrame, risks: pd.DataFrame, thresholds: dict[str, float]
+    ) -> "HeldOut":
+        rows = Dataset(outcomes[[]], outcomes)
+        ranks = rows.existing_scores.fillna(rows.existing_scores.median())
+        models = {
+            str(model): [
+                Scored(
+                    rows.event,
+                    risk.to_numpy(),
+                    thresholds[str(model)],
+                    rows.weight,
+                    ranks[model].to_numpy() if model in ranks else None,
+                )
+            ]
+            for model, risk in risks.items()
+        }
+        return cls(rows, Evidence(name, models, rows.person, rows.group))
+
+    @classmethod
+    def refitted(
+        cls, kind: str, outcomes: pd.DataFrame, scores: pd.DataFrame, rule: Threshold
+    ) -> "HeldOut":
+        """From `held_out_scores` over all the rows."""
+        rows = Dataset(outcomes[[]], outcomes)
+        models, group = by_repeat(scores, rule), rows.group
+        if kind == "sites":
+            models = {name: [ranked_within_folds(own)] for name, (own,) in models.items()}
+            group = rows.site
+        return cls(rows, Evidence(kind, models, rows.person, group, scores["fold"].nunique()))
 
     @property
-    def group(self) -> Array | None:
-        return self.outcomes["group"].to_numpy() if "group" in self.outcomes else None
-
-    def scored(self, thresholds: dict[str, float]) -> dict[str, Scored]:
-        event = self.outcomes["event"].to_numpy()
-        return {
-            name: Scored(event, r.to_numpy(), thresholds[name]) for name, r in self.risks.items()
+    def predictions(self) -> pd.DataFrame:
+        """Each model's held-out risk, averaged over any repeats."""
+        risks = {
+            name: np.mean([own.risk for own in repeats], axis=0)
+            for name, repeats in self.evidence.models.items()
+            if not name.startswith("member:")
         }
+        known = self.rows.outcomes.reindex(columns=["id", "partition"]).astype("str")
+        return known.assign(outcome=self.rows.event, **self.rows.outcomes.filter(["weight"])).join(
+            pd.DataFrame(risks)
+        )
 
 
 def evaluation_tables(
     validation: HeldOut,
     test: HeldOut,
-    ablations: pd.DataFrame,
-    subgroups: pd.DataFrame,
-    cross_validated: dict[str, pd.DataFrame],
-    thresholds: dict[str, float],
+    ablations: HeldOut,
+    headline: HeldOut,
     rule: Threshold,
     resamples: int,
     seed: int,
-) -> dict[str, pd.DataFrame]:
-    """`ablations` holds risks for the validation rows, and `subgroups` levels for the test rows."""
-    models = {"validation": validation.scored(thresholds), "test": test.scored(thresholds)}
-    stack = models["validation"][STACK]
-    variants = {"Full stack": stack} | HeldOut(validation.outcomes, ablations).scored(thresholds)
-    by_variant = evidence.model_table(variants, "validation").rename(columns={"model": "variant"})
+) -> Tables:
+    """`headline` is `test` itself, or else all the rows, each scored by a refitted recipe."""
+    stack, on_test = validation.evidence.models[STACK][0], estimate(test.evidence, resamples, seed)
+    variants = {"Full stack": [stack], **ablations.evidence.models}
+    estimates = on_test if headline is test else estimate(headline.evidence, resamples, seed)
+    rows = headline.rows
     return {
-        **evidence.performance(models["test"], subgroups, test.group, resamples, seed),
-        **cross_validation_tables(cross_validated, rule),
-        "models": pd.concat(evidence.model_table(models[part], part) for part in models),
-        "ablations": by_variant,
-        "objective": threshold_curve(stack.event, stack.risk, rule.weights),
-        "rules": evidence.rule_table(stack, rule),
-        "stability": evidence.threshold_stability(stack, validation.group, rule, seed),
+        **tables.performance(headline.evidence, estimates, rows, resamples, seed),
+        "intervals": on_test.intervals,
+        "models": pd.concat(
+            tables.model_table(own.evidence.models, own.evidence.kind) for own in (validation, test)
+        ),
+        "ablations": tables.model_table(variants, "validation").rename(
+            columns={"model": "variant"}
+        ),
+        "objective": threshold_curve(stack, rule.weights),
+        "rules": rule_table(stack, rule),
+        "stability": threshold_stability(validation.evidence, rule, seed),
     }
 
 
-def headline_metrics(tables: dict[str, pd.DataFrame], partition: str) -> dict[str, float]:
-    stack = tables["models"].set_index(["model", "partition"]).loc[(STACK, partition)]
+def partition_metrics(evaluated: Tables, partition: str) -> dict[str, float]:
+    stack = evaluated["models"].set_index(["model", "partition"]).loc[(STACK, partition)]
     return {name: float(stack[name]) for name in (*HEADLINE, "threshold")}
+
+
+def with_partitions(outcomes: pd.DataFrame, partitions: dict[str, Array]) -> pd.DataFrame:
+    return outcomes.assign(
+        partition=pd.concat(pd.Series(name, rows) for name, rows in partitions.items())
+    )

@@ -1,69 +1,76 @@
-"""The tables of an evaluation. Each function takes scored rows and returns a tidy frame."""
+"""The tables of an evaluation. Each function takes scored rows and returns tidy frames."""
 
-from dataclasses import asdict
-from typing import get_args
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
 from rarestack.decision.confusion import confusion_at
-from rarestack.decision.rules import Unattainable, choose_threshold, describe_rule
-from rarestack.evaluation.bootstrap import metric_draws, resampled, with_intervals
-from rarestack.evaluation.calibration import calibration_curve, calibration_line
+from rarestack.evaluation.bootstrap import affordable
+from rarestack.evaluation.calibration import calibration_curve
 from rarestack.evaluation.curves import decision_curve, threshold_curve
-from rarestack.evaluation.delong import delong_p
-from rarestack.evaluation.metrics import HEADLINE, Scored
-from rarestack.settings.sections import Rule, Threshold
+from rarestack.evaluation.evidence import STACK, Evidence
+from rarestack.evaluation.intervals import Estimates, estimate
+from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.verdicts import verdicts
 
-STACK = "stack"
 MOST_SUBGROUPS = 24
 LEAST_SUBGROUP_ROWS = 20
 LEAST_SUBGROUP_EVENTS = 5
-SIDE_RESAMPLES = 200
+MOST_CURVES = 4
 
 
 def performance(
-    models: dict[str, Scored],
-    subgroups: pd.DataFrame,
-    group: Array | None,
+    evidence: Evidence,
+    estimates: Estimates,
+    rows: Dataset,
     resamples: int,
     seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """How the stack does on held-out rows, beside the other `models`: tables by name."""
-    stack, draws = models[STACK], metric_draws(models, group, resamples, seed)
-    values = {name: model.metrics() for name, model in models.items()}
-    intervals = [with_intervals(values[name], draws[name]).assign(model=name) for name in models]
-    line = calibration_line(stack.event, stack.risk, group).assign(model=STACK)
-    differences = [
-        with_intervals(
-            {metric: values[STACK][metric] - values[name][metric] for metric in HEADLINE},
-            (draws[STACK] - draws[name])[list(HEADLINE)],
-        ).assign(model=name, delong_p=delong_p(stack.event, stack.risk, model.risk, group))
-        for name, model in models.items()
-        if name != STACK
-    ]
-    shown = {name: models[name] for name in (STACK, "logistic") if name in models}
-    curves = [threshold_curve(m.event, m.risk).assign(model=name) for name, m in shown.items()]
-    tables = {
-        "intervals": pd.concat([*intervals, line], ignore_index=True),
-        "curves": pd.concat(curves, ignore_index=True),
-        "calibration": calibration_curve(stack.event, stack.risk),
-        "decision_curve": decision_curve(stack.event, {n: m.risk for n, m in shown.items()}),
+    """The headline, which is the same tables for every kind of evidence."""
+    stack = evidence.models[STACK][0]
+    rivals = [name for name in evidence.models if not name.startswith("member:")]
+    site, existing = rows.site, list(rows.existing_scores.columns.intersection(rivals))
+    drawn = rivals if len(rivals) <= MOST_CURVES else [STACK, *{"logistic"} & {*rivals}, *existing]
+    shown = {name: evidence.models[name][0] for name in drawn}
+    headline = estimates.intervals[estimates.intervals["model"].isin(rivals)]
+    about = {
+        "evidence": evidence.kind,
+        "rows": len(stack.event),
+        "events": stack.event.sum(),
+        "event_rate": np.average(stack.event, weights=stack.weights),
+        "folds": evidence.folds,
+        "repeats": len(evidence.models[STACK]),
+        "groups": 0 if evidence.group is None else len(np.unique(evidence.group)),
+        "resamples": affordable(resamples, len(stack.event)),
+        "threshold": float(np.median(stack.threshold)),
+        "why_no_intervals": estimates.why_none or "",
     }
-    if differences:
-        tables["differences"] = pd.concat(differences, ignore_index=True)
-    if by_level := _subgroups(stack, subgroups, group, seed):
-        tables["subgroups"] = pd.DataFrame(by_level)
-    return tables
+    tables = {
+        "evidence": pd.DataFrame([about]),
+        "headline": headline.assign(events=about["events"], evidence=evidence.kind),
+        "curves": pd.concat(threshold_curve(own).assign(model=name) for name, own in shown.items()),
+        "calibration": calibration_curve(stack.event, stack.risk, stack.weights),
+        "decision_curve": decision_curve(shown),
+        "subgroups": _subgroups(evidence.only(STACK), rows.subgroups, resamples, seed),
+        "differences": estimates.differences,
+    }
+    if len(rivals) > 1:
+        tables["verdicts"] = verdicts(estimates.differences.query("model in @rivals"))
+    if site is not None and 1 < len(np.unique(site)) <= MOST_SUBGROUPS:
+        tables["sites"] = _sites(evidence.only(*drawn), site, resamples, seed)
+    return {name: table for name, table in tables.items() if len(table)}
 
 
-def model_table(models: dict[str, Scored], partition: str) -> pd.DataFrame:
+def model_table(models: dict[str, list[Scored]], partition: str) -> pd.DataFrame:
+    """The confusion counts are of rows, whatever their weights."""
     return pd.DataFrame(
         {"model": name, "partition": partition}
         | model.headline()
         | asdict(confusion_at(model.event, model.risk, model.threshold))
-        for name, model in models.items()
+        for name, (model,) in models.items()
     )
 
 
@@ -83,72 +90,42 @@ def flow_table(
     return pd.DataFrame(steps, columns=["step", "rows", "events"]).astype({"events": "Int64"})
 
 
+def _sites(evidence: Evidence, site: Array, resamples: int, seed: int) -> pd.DataFrame:
+    """Each site alone. The question is then about that site, so its people are resampled."""
+    table = []
+    for name in np.unique(site):
+        own = evidence.take(np.flatnonzero(site == name))
+        own = replace(own, group=None, folds=0 if evidence.kind == "sites" else evidence.folds)
+        table += [{"site": name} | line for line in _part(own, resamples, seed)]
+    return pd.DataFrame(table)
+
+
 def _subgroups(
-    stack: Scored, subgroups: pd.DataFrame, group: Array | None, seed: int
-) -> list[dict[str, object]]:
-    table: list[dict[str, object]] = []
+    evidence: Evidence, subgroups: pd.DataFrame, resamples: int, seed: int
+) -> pd.DataFrame:
+    resamples, table = affordable(resamples, len(evidence.first.event)), []
     for name, column in subgroups.items():
         levels = column.fillna("(missing)")
         sizes = levels.value_counts().sort_index().nlargest(MOST_SUBGROUPS)
         # Rare levels are pooled: they support no estimate, and could name a person.
         levels = levels.where(levels.isin(sizes.index[sizes >= LEAST_SUBGROUP_ROWS]), "(other)")
         for level, rows in sorted(levels.groupby(levels).indices.items()):
-            own = stack.take(rows)
-            events = int(own.event.sum())
-            entry = {"column": name, "level": level, "rows": len(rows), "events": events}
-            if min(events, len(rows) - events) >= LEAST_SUBGROUP_EVENTS:
-                within = None if group is None else group[rows]
-                draws = metric_draws({STACK: own}, within, SIDE_RESAMPLES, seed)[STACK]
-                metrics = own.metrics()
-                shown = ("roc_auc", "pr_auc", "precision", "recall", "observed_expected")
-                low, high = draws["roc_auc"].quantile([0.025, 0.975])
-                entry |= {m: metrics[m] for m in shown} | {"roc_auc_low": low, "roc_auc_high": high}
-            table.append(entry)
-    return table
+            (line,) = _part(evidence.take(rows), resamples, seed)
+            table.append({"column": name, "level": level} | line)
+    return pd.DataFrame(table).drop(columns="model", errors="ignore")
 
 
-def rule_table(validation: Scored, settings: Threshold) -> pd.DataFrame:
-    """What each threshold rule would choose, and what that does on the validation rows."""
-    table = []
-    for rule in get_args(Rule):
-        own = settings.model_copy(update={"rule": rule})
-        entry: dict[str, object] = {"rule": rule, "aim": describe_rule(own)}
-        try:
-            threshold = choose_threshold(validation.event, validation.risk, own)
-        except Unattainable:
-            entry["aim"] = f"{entry['aim']}: unattainable with so few events"
-        else:
-            counts = confusion_at(validation.event, validation.risk, threshold)
-            rates = {name: getattr(counts, name) for name in ("flagged", "precision", "recall")}
-            entry |= {"threshold": threshold, **rates}
-        table.append(entry)
-    return pd.DataFrame(table)
-
-
-def threshold_stability(
-    validation: Scored, group: Array | None, settings: Threshold, seed: int
-) -> pd.DataFrame:
-    """The spread of the threshold when it is chosen again on resamples of the validation rows."""
-    order = np.argsort(-validation.risk, kind="stable")  # sorted once, so each sweep is quick
-    event, risk = validation.event[order], validation.risk[order]
-
-    def outcome(threshold: float) -> dict[str, float]:
-        counts = confusion_at(event, risk, threshold)
-        rates = {name: float(getattr(counts, name)) for name in ("flagged", "precision", "recall")}
-        return {"threshold": threshold, **rates}
-
-    def choose_again(weights: Array) -> list[dict[str, float]]:
-        chosen = []
-        for times in weights.astype(int):
-            try:
-                chosen.append(
-                    outcome(choose_threshold(event.repeat(times), risk.repeat(times), settings))
-                )
-            except Unattainable:
-                chosen.append(outcome(0.0))
-        return chosen
-
-    in_order = None if group is None else group[order]
-    batches = resampled(choose_again, len(event), in_order, SIDE_RESAMPLES, seed)
-    draws = pd.DataFrame([draw for batch in batches for draw in batch])
-    return with_intervals(outcome(validation.threshold), draws)
+def _part(evidence: Evidence, resamples: int, seed: int) -> list[dict[str, object]]:
+    """A line for each model on some of the rows; only counts, where events are too few."""
+    rows, events = len(evidence.first.event), int(evidence.first.event.sum())
+    lines = {name: {"model": name, "rows": rows, "events": events} for name in evidence.models}
+    if min(events, rows - events) >= LEAST_SUBGROUP_EVENTS:
+        for name, own in estimate(evidence, resamples, seed).intervals.groupby("model"):
+            found = own.set_index("metric")
+            shown = ["roc_auc", "pr_auc", "precision", "recall", "observed_expected"]
+            lines[str(name)] |= found.loc[shown, "value"].to_dict()
+            for metric in ("roc_auc", "observed_expected"):
+                lines[str(name)] |= {
+                    f"{metric}_{end}": found.loc[metric, end] for end in ("low", "high")
+                }
+    return list(lines.values())

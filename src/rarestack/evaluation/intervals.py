@@ -1,0 +1,166 @@
+"""95% intervals that hold with few events and few sites.
+
+The bootstrap gives only a standard error. Its percentiles would be too narrow with few events, so
+the interval is Student's on as many degrees of freedom as there are independent events: Wilson's
+for a share, and on the log scale for a loss or a ratio. benchmarks/coverage.py measures them.
+"""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from rarestack.core.arrays import Array
+from rarestack.evaluation.bootstrap import Draws, metric_draws, resampling_units
+from rarestack.evaluation.calibration import wilson
+from rarestack.evaluation.evidence import STACK, Evidence
+from rarestack.evaluation.metrics import Scored
+
+LEAST_EVENTS = 8
+LEAST_GROUPS = 2.5
+# Theory gives 1 for both. The tails are heavier than a normal's, and simulation asks for these.
+REFITTING, MOST_FROM_REFITTING = 1.3, 1.5
+_LOGGED = ("log_loss", "brier", "observed_expected")
+_OF_FLAGS = ("f1_pos", "balanced_accuracy", "precision", "recall")
+# These follow where each fit happened to put its threshold, which resampling rows cannot show.
+_OF_THRESHOLDS = ["f1_pos", "precision", "recall", "specificity", "accuracy", "flagged"]
+_UNCOMPARED = ("observed_expected", "calibration_slope", "calibration_intercept")
+
+
+@dataclass(frozen=True)
+class Estimates:
+    # A line for each `model` and `metric`: `value`, `low` and `high`.
+    intervals: pd.DataFrame
+    # Likewise for the stack less each other model, with `p`.
+    differences: pd.DataFrame
+    # Why there are no intervals, if there are none.
+    why_none: str | None
+
+
+def estimate(evidence: Evidence, resamples: int, seed: int) -> Estimates:
+    draws, first = metric_draws(evidence, resamples, seed), evidence.first
+    unit = resampling_units(evidence.person, evidence.group)
+    events, has_sites = _effective(first, unit), len(draws[next(iter(draws))].jackknifed) > 0
+    sites = _effective(first, evidence.group) if has_sites else np.inf
+    why_none, metrics = _why_none(events, sites), pd.Index(first.metrics(), name="metric")
+
+    def with_errors(own: Draws) -> pd.DataFrame:
+        error, freedom = _error(own, evidence.folds, events, sites)
+        table = pd.DataFrame({"value": own.value, "error": error, "freedom": freedom}, metrics)
+        return table.drop(index="kappa")
+
+    intervals, differences = [], []
+    for name, own in draws.items():
+        table = with_errors(own)
+        # Flags that happened to catch no event could have caught one.
+        one_event = np.average(first.event, weights=first.weights) / max(events, 1)
+        table.loc["net_benefit", "error"] = np.hypot(
+            table.loc["net_benefit", "error"], 0.7 * one_event
+        )
+        table = _with_limits(table, _most_trials(evidence.models[name][0], table["value"], events))
+        if evidence.folds and not table.loc["roc_auc", "low"] > 0.5:
+            table.loc["calibration_slope", ["low", "high"]] = np.nan  # noise has no slope to find
+        intervals.append(table.assign(model=name))
+        if name != STACK and STACK in draws:
+            gap = _tested(with_errors(draws[STACK] - own).drop(index=list(_UNCOMPARED)), events)
+            if evidence.folds:
+                gap.loc[_OF_THRESHOLDS, ["low", "high", "p"]] = np.nan
+            differences.append(gap.assign(model=name))
+    return Estimates(_tidy(intervals, why_none), _tidy(differences, why_none), why_none)
+
+
+def _effective(scored: Scored, unit: Array | None) -> float:
+    """Kish's number of independent events, which clustering and unequal weights lower."""
+    weights = scored.weights * scored.event
+    if unit is not None:
+        weights = np.bincount(np.unique(unit, return_inverse=True)[1], weights)
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0
+
+
+def _why_none(events: float, sites: float) -> str | None:
+    if events < LEAST_EVENTS - 1e-6:
+        return f"they rest on fewer than {LEAST_EVENTS} independent events"
+    if sites < LEAST_GROUPS:
+        return "nearly all events come from two sites or one, too few to show how sites differ"
+    return None
+
+
+def _error(draws: Draws, folds: int, events: float, sites: float) -> tuple[Array, Array]:
+    """Each metric's standard error and degrees of freedom: by people or by sites, if wider."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # undefined metrics
+        variance = np.nanvar(draws.resampled.mean(axis=0), axis=0) * events / max(events - 1, 1)
+        if folds:
+            # A row's outcome also moves the other folds' fits, which adds most where there is no
+            # signal. Repeats swap 1 / folds of their rows, so their disagreement tells how much.
+            repeats = len(draws.resampled)
+            apart = np.nanvar(draws.resampled - draws.resampled.mean(axis=0), axis=1).sum(axis=0)
+            most = MOST_FROM_REFITTING * variance
+            variance += (
+                np.minimum(REFITTING * folds * apart / (repeats - 1), most) if repeats > 1 else most
+            )
+        freedom = np.full(len(variance), max(events - 1, 1.0))
+        if not len(draws.jackknifed):
+            return np.sqrt(variance), freedom
+        between = np.nanvar(draws.jackknifed, axis=0) * (len(draws.jackknifed) - 1)
+    site_freedom = max(sites - 1, 1)
+    by_sites = _t(site_freedom) ** 2 * between > _t(freedom) ** 2 * variance
+    return np.sqrt(np.where(by_sites, between, variance)), np.where(by_sites, site_freedom, freedom)
+
+
+def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
+    """The most trials that each share can rest on. A sample that looks steadier is lucky."""
+    counts = scored.counts(np.ones((1, len(scored.event))))
+    tp, fp, rows = counts.tp.item(), counts.fp.item(), len(scored.event)
+    smaller = 1 / (1 / max(events, 1) + 1 / max(rows - scored.event.sum(), 1))
+    most = {
+        "roc_auc": smaller * (2.2 + 2 * min(value["roc_auc"], 1 - value["roc_auc"])),
+        "pr_auc": events / np.sqrt(max(value["pr_auc"], 0.1)),
+        "f1_pos": events + fp,
+        "balanced_accuracy": 3.5 * smaller,
+        "precision": tp + fp,
+        "recall": events,
+        "specificity": rows - scored.event.sum(),
+        "accuracy": rows,
+        "flagged": rows,
+    }
+    return pd.Series(most, dtype=float).clip(lower=1e-9)
+
+
+def _with_limits(table: pd.DataFrame, most_trials: pd.Series) -> pd.DataFrame:
+    value, t = table["value"], _t(table["freedom"])
+    low, high = value - t * table["error"], value + t * table["error"]
+    logged, shares = list(_LOGGED), most_trials.index
+    factor = np.exp((t * table["error"] / value)[logged].clip(upper=50))
+    low[logged], high[logged] = value[logged] / factor, value[logged] * factor
+    share = value[shares].clip(0, 1)
+    trials = (share * (1 - share) / table["error"][shares] ** 2).where(lambda n: n > 0)
+    low[shares], high[shares] = wilson(share, np.fmin(trials, most_trials), t[shares])
+    return pd.DataFrame({"value": value, "low": low, "high": high})
+
+
+def _tested(table: pd.DataFrame, events: float) -> pd.DataFrame:
+    # Two models that happen to flag the same few events may still differ by one.
+    floor = table.index.isin(_OF_FLAGS) * table["error"].any() * 0.7 / max(events, 1)
+    error = np.hypot(table["error"], floor)
+    margin = _t(table["freedom"]) * error
+    p = 2 * stdtr(table["freedom"], -(table["value"].abs() / error).fillna(0))
+    value = table["value"]
+    return pd.DataFrame({"value": value, "low": value - margin, "high": value + margin, "p": p})
+
+
+def _t(freedom: Array | float) -> Array:
+    return stdtrit(freedom, 0.975)
+
+
+def _tidy(tables: list[pd.DataFrame], why_none: str | None) -> pd.DataFrame:
+    if not tables:
+        return pd.DataFrame()
+    table = pd.concat(tables).reset_index()
+    table = table[["model", *table.columns.drop("model")]]
+    return (
+        table.assign(**dict.fromkeys(table.filter(["low", "high", "p"]), np.nan))
+        if why_none
+        else table
+    )
