@@ -1,7 +1,7 @@
 # The pipeline. A stage's deps are its data, then its code: a script and the packages that it calls.
 # - Code that all stages share is listed once, under `check`, and its digest is in data/checked.json.
 # - A stage is handed only the params that it declares.
-# - No stage that fits the model depends on validation_outcomes or test_outcomes.
+# - No fit behind a validation or test score depends on validation_outcomes or test_outcomes.
 # - Outputs are files, never folders, because DVC empties an output folder of whatever it holds.
 
 stages:
@@ -29,7 +29,7 @@ stages:
     params: [data.source, data.decimal, data.day_first, data.missing, cohort, label, split.group,
              split.time, split.column]
     outs: [data/cohort/all.parquet, data/cohort/all_outcomes.parquet, data/cohort/strata.parquet,
-           data/cohort/subgroups.parquet, data/cohort/rules.joblib, data/cohort/record.json]
+           data/cohort/rules.joblib, data/cohort/record.json]
     metrics:
       - metrics/cohort.json: {cache: false}
 
@@ -41,7 +41,7 @@ stages:
     outs: [data/split/train.parquet, data/split/train_outcomes.parquet,
            data/split/validation.parquet, data/split/validation_outcomes.parquet,
            data/split/test.parquet, data/split/test_outcomes.parquet,
-           data/split/test_subgroups.parquet]
+           data/split/existing.parquet, data/split/rows.joblib]
 
   folds:
     cmd: python -m stages folds
@@ -76,9 +76,17 @@ stages:
     do:
       cmd: python -m stages baseline ${item}
       deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
-             stages/baseline.py, src/rarestack/encoding, src/rarestack/baselines]
+             stages/baseline.py, src/rarestack/encoding, src/rarestack/scorers,
+             src/rarestack/learners, src/rarestack/baselines]
       params: [seed]
       outs: ["data/baselines/${item}.parquet"]
+
+  existing:
+    cmd: python -m stages existing
+    deps: [requirements.txt, data/checked.json, data/split/train.parquet,
+           data/split/train_outcomes.parquet, data/split/existing.parquet,
+           stages/existing.py, src/rarestack/baselines]
+    outs: [data/existing/calibrations.joblib, data/existing/risks.parquet]
 
   stack:
     cmd: python -m stages stack
@@ -92,7 +100,8 @@ stages:
   threshold:
     cmd: python -m stages threshold
     deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
-           data/stack/ablations.parquet, data/baselines, data/split/validation_outcomes.parquet,
+           data/stack/ablations.parquet, data/baselines, data/existing,
+           data/split/validation.parquet, data/split/validation_outcomes.parquet,
            stages/threshold.py, src/rarestack/decision]
     params: [threshold, baselines]
     outs: [data/thresholds.json]
@@ -106,33 +115,50 @@ stages:
              data/split/validation.parquet, data/split/validation_outcomes.parquet,
              stages/cross_validate.py, src/rarestack/cohort, src/rarestack/encoding,
              src/rarestack/scorers, src/rarestack/learners, src/rarestack/stacking,
-             src/rarestack/recipe]
+             src/rarestack/baselines, src/rarestack/recipe]
       params: [cross_validation.folds]
       outs: ["data/cross_validation/${item}.parquet"]
+
+  hold_out:
+    cmd: python -m stages hold_out
+    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
+           stages/hold_out.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+           src/rarestack/learners, src/rarestack/stacking, src/rarestack/baselines,
+           src/rarestack/recipe]
+    params: [split, headline, baselines]
+    outs: [data/headline/scores.parquet, data/headline/evidence.json]
 
   evaluate:
     cmd: python -m stages evaluate
     deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
            data/stack/ablations.parquet, data/baselines, data/thresholds.json, data/cross_validation,
-           data/split/validation_outcomes.parquet, data/split/test_outcomes.parquet,
-           data/split/test_subgroups.parquet,
+           data/existing, data/headline, data/cohort/all_outcomes.parquet, data/split,
            stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [seed, data.source, threshold, baselines, evaluation, cross_validation.resampling]
-    outs: [data/evaluation.joblib, plots/data/roc.csv, plots/data/precision_recall.csv,
-           plots/data/calibration.csv, plots/data/threshold.csv, plots/data/confusion.csv]
+    outs: [data/evaluation.joblib, data/predictions.parquet, plots/data/roc.csv,
+           plots/data/precision_recall.csv, plots/data/calibration.csv, plots/data/threshold.csv,
+           plots/data/confusion.csv]
     metrics:
       - metrics/validation.json: {cache: false}
       - metrics/test.json: {cache: false}
       - metrics/cross_validation.json: {cache: false}
 
+  refit:
+    cmd: python -m stages refit
+    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
+           stages/refit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+           src/rarestack/learners, src/rarestack/stacking, src/rarestack/recipe]
+    params: [export.rows]
+    outs: [data/refit.joblib]
+
   export:
     cmd: python -m stages export
     deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
-           data/cohort/rules.joblib, data/split/train_outcomes.parquet, data/stack/stack.joblib,
-           data/thresholds.json,
+           data/cohort, data/split/train.parquet, data/split/train_outcomes.parquet,
+           data/stack/stack.joblib, data/refit.joblib, data/existing, data/thresholds.json,
            stages/export.py, src/rarestack]
-    params: [data, cohort, label, split, threshold, report]
-    outs: [data/model.zip]
+    params: [data, cohort, label, split, threshold, export, report]
+    outs: [data/model.zip, data/export.json]
 
   describe:
     cmd: python -m stages describe
@@ -175,9 +201,9 @@ stages:
     deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort/record.json, data/cohort/rules.joblib, data/split, data/folds/unused.json,
            data/audit/findings.json, data/stack/rounds.json, data/evaluation.joblib,
-           data/description.joblib, data/clusters.joblib, data/exhibits.joblib,
+           data/description.joblib, data/clusters.joblib, data/exhibits.joblib, data/export.json,
            stages/report.py, src/rarestack]
-    params: [data.source, split, threshold, evaluation, report]
+    params: [data.source, split, threshold, report]
     outs:
       - plots/report.html
       # Lists the figures and tables beside the report. DVC neither deletes nor restores it.
@@ -185,11 +211,11 @@ stages:
 
 plots:
   - plots/data/roc.csv:
-      {template: simple, x: false_positive_rate, y: recall, title: "ROC, test rows (${data.source} data)"}
+      {template: simple, x: false_positive_rate, y: recall, title: "ROC, headline rows (${data.source} data)"}
   - plots/data/precision_recall.csv:
-      {template: simple, x: recall, y: precision, title: "Precision and recall, test rows (${data.source} data)"}
+      {template: simple, x: recall, y: precision, title: "Precision and recall, headline rows (${data.source} data)"}
   - plots/data/calibration.csv:
-      {template: linear, x: predicted, y: observed, title: "Calibration, test rows (${data.source} data)"}
+      {template: linear, x: predicted, y: observed, title: "Calibration, headline rows (${data.source} data)"}
   - plots/data/threshold.csv:
       {template: simple, x: threshold, y: objective, title: "Objective, validation rows (${data.source} data)"}
   - plots/data/confusion.csv:

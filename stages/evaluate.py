@@ -2,10 +2,17 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from rarestack.core.files import write_csv
-from rarestack.evaluation.cross_validation import mean_metrics
+from rarestack.evaluation.cross_validation import cross_validation_tables, mean_metrics
 from rarestack.evaluation.curves import plot_data
-from rarestack.evaluation.study import HeldOut, evaluation_tables, headline_metrics
+from rarestack.evaluation.study import (
+    HeldOut,
+    evaluation_tables,
+    partition_metrics,
+    with_partitions,
+)
 from rarestack.settings.sections import Evaluation, Threshold
 from stages import store
 
@@ -18,21 +25,34 @@ def run(
     evaluation: Evaluation,
     resampling: list[str],
 ) -> None:
-    risks = store.load_risks(baselines)
+    risks, thresholds = store.load_risks(baselines), store.load("thresholds.json")
+
+    def partition(name: str, risks: pd.DataFrame) -> HeldOut:
+        outcomes = store.load(f"split/{name}_outcomes.parquet").assign(partition=name)
+        return HeldOut.partition(name, outcomes, risks, thresholds)
+
+    validation, test = (partition(name, risks.loc[name]) for name in ("validation", "test"))
+    headline, predicted = test, [validation, test]
+    if (evidence := store.load("headline/evidence.json")) != "test":
+        outcomes = with_partitions(
+            store.load("cohort/all_outcomes.parquet"), store.load("split/rows.joblib")
+        )
+        headline = HeldOut.refitted(
+            evidence, outcomes, store.load("headline/scores.parquet"), threshold
+        )
+        predicted = [headline]
+    ablations = partition("validation", store.load("stack/ablations.parquet"))
     tables = evaluation_tables(
-        HeldOut(store.load("split/validation_outcomes.parquet"), risks.loc["validation"]),
-        HeldOut(store.load("split/test_outcomes.parquet"), risks.loc["test"]),
-        store.load("stack/ablations.parquet"),
-        store.load("split/test_subgroups.parquet"),
-        {method: store.load(f"cross_validation/{method}.parquet") for method in resampling},
-        store.load("thresholds.json"),
-        threshold,
-        evaluation.resamples,
-        seed,
+        validation, test, ablations, headline, threshold, evaluation.resamples, seed
     )
+    by_method = {method: store.load(f"cross_validation/{method}.parquet") for method in resampling}
+    tables |= cross_validation_tables(by_method, threshold)
     store.save("evaluation.joblib", tables)
-    for part in ("validation", "test"):
-        store.save_metrics(part, headline_metrics(tables, part), source)
+    store.save(
+        "predictions.parquet", pd.concat([own.predictions for own in predicted], ignore_index=True)
+    )
+    for name in ("validation", "test"):
+        store.save_metrics(name, partition_metrics(tables, name), source)
     store.save_metrics("cross_validation", mean_metrics(tables), source)
     for name, points in plot_data(tables).items():
         write_csv(Path("plots/data") / f"{name}.csv", points.assign(data=source))

@@ -2,23 +2,41 @@
 
 from typing import Any
 
-from rarestack.model.model import Model
+from rarestack.decision.rules import choose_threshold
+from rarestack.model.fitted_rows import FittedRows
+from rarestack.model.model import Comparator, Model
 from rarestack.model.provenance import provenance
 from rarestack.settings.sections import Data, Report
 from stages import store
 
 
 def run(data: Data, report: Report, **others: Any) -> None:
-    (schema, rules), stack = store.load("cohort/rules.joblib"), store.load("stack/stack.joblib")
-    settings = store.load("recipe.json") | {"data": data, **others}
+    settings, rows = store.load("recipe.json") | {"data": data, **others}, others["export"].rows
+    (schema, rules), thresholds = store.load("cohort/rules.joblib"), store.load("thresholds.json")
+    seen = store.load_dataset("cohort/all" if rows == "all" else "split/train")
+    if refitted := store.load("refit.joblib"):
+        event, risk, weight = (
+            refitted.out_of_fold[n].to_numpy() for n in ("event", "risk", "weight")
+        )
+        stack, threshold = (
+            refitted.stack,
+            choose_threshold(event, risk, others["threshold"], weight),
+        )
+    else:
+        stack, threshold = store.load("stack/stack.joblib"), thresholds["stack"]
+    existing = store.load("existing/calibrations.joblib")
     model = Model(
         schema.keeping(stack.columns.names),
         rules,
         stack,
-        threshold=store.load("thresholds.json")["stack"],
+        threshold,
         title=report.title,
         names=store.load("ingest/names.json") | report.names,
         is_simulated=data.source == "simulated",
-        provenance=provenance(settings, store.load("split/train_outcomes.parquet")["event"]),
+        provenance=provenance(settings, seen.event, rows),
+        fitted_rows=FittedRows.of(stack.columns.matrix(seen.predictors)),
+        comparators=[Comparator(name, own, thresholds[name]) for name, own in existing.items()],
     )
     model.save(store.DATA / "model.zip")
+    about = {key: model.provenance[key] for key in ("rows", "training_rows", "training_events")}
+    store.save("export.json", about | {"threshold": threshold})

@@ -24,7 +24,6 @@ def run(
     built = build_cohort(cells, cohort, label, Roles(**roles))
     store.save_dataset("cohort/all", built.dataset)
     store.save("cohort/strata.parquet", built.strata)
-    store.save("cohort/subgroups.parquet", built.subgroups)
     store.save("cohort/rules.joblib", (built.schema, built.rules))
     store.save("cohort/record.json", asdict(built.record))
     counts = {"rows": len(built.dataset), "events": int(built.dataset.event.sum())}

@@ -7,19 +7,19 @@ from rarestack.cohort.split import PARTITIONS
 from rarestack.core.files import write_files
 from rarestack.report.study import Design, study_report
 from rarestack.report.style import Look
-from rarestack.settings.sections import Evaluation, RecipeSettings, Report, Split, Threshold
+from rarestack.settings.sections import RecipeSettings, Report, Split, Threshold
 from stages import store
 
 
-def run(
-    source: str, split: Split, threshold: Threshold, evaluation: Evaluation, report: Report
-) -> None:
+def run(source: str, split: Split, threshold: Threshold, report: Report) -> None:
     _, rules = store.load("cohort/rules.joblib")
     recipe, rounds = RecipeSettings(**store.load("recipe.json")), store.load("stack/rounds.json")
     record = Record(**store.load("cohort/record.json"))
     record.unused.update(store.load("folds/unused.json"))
     files = study_report(
-        Design(report.title, rules.label, split, recipe, rounds, threshold, evaluation.resamples),
+        Design(
+            report.title, rules.label, split, recipe, rounds, threshold, store.load("export.json")
+        ),
         record,
         outcomes={part: store.load(f"split/{part}_outcomes.parquet") for part in PARTITIONS},
         findings=[finding["message"] for finding in store.load("audit/findings.json")],

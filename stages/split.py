@@ -1,5 +1,7 @@
 """Write each partition's predictors and outcomes to separate files, so that none can leak."""
 
+import pandas as pd
+
 from rarestack.cohort.split import split_rows
 from rarestack.settings.sections import Split
 from stages import store
@@ -10,5 +12,8 @@ def run(split: Split) -> None:
     partitions = split_rows(cohort, store.load("cohort/strata.parquet"), split)
     for name, rows in partitions.items():
         store.save_dataset(f"split/{name}", cohort.take(rows))
-    subgroups = store.load("cohort/subgroups.parquet").reindex(partitions["test"])
-    store.save("split/test_subgroups.parquet", subgroups.reset_index(drop=True))
+    existing = {
+        part: cohort.take(partitions[part]).existing_scores for part in ("validation", "test")
+    }
+    store.save("split/existing.parquet", pd.concat(existing))
+    store.save("split/rows.joblib", partitions)

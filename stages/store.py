@@ -56,8 +56,13 @@ def load_scores(path: str, names: Iterable[str]) -> pd.DataFrame:
 
 
 def load_risks(baselines: list[str]) -> pd.DataFrame:
-    """Of the stack, its members, and the baselines."""
-    return pd.concat([load("stack/risks.parquet"), load_scores("baselines", baselines)], axis=1)
+    """Of the stack, its members, the baselines and any existing scores."""
+    parts = [
+        load("stack/risks.parquet"),
+        load_scores("baselines", baselines),
+        load("existing/risks.parquet"),
+    ]
+    return pd.concat([part for part in parts if part.shape[1]], axis=1)
 
 
 def save_metrics(name: str, metrics: dict[str, Any], source: str) -> None:

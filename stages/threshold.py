@@ -6,9 +6,12 @@ from stages import store
 
 
 def run(threshold: Threshold, baselines: list[str]) -> None:
-    event = store.load("split/validation_outcomes.parquet")["event"].to_numpy()
+    rows = store.load_dataset("split/validation")
     risks = (
         store.load_risks(baselines).loc["validation"].join(store.load("stack/ablations.parquet"))
     )
-    chosen = {name: choose_threshold(event, risks[name].to_numpy(), threshold) for name in risks}
+    chosen = {
+        name: choose_threshold(rows.event, risks[name].to_numpy(), threshold, rows.weight)
+        for name in risks
+    }
     store.save("thresholds.json", chosen)

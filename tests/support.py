@@ -43,6 +43,7 @@ QUICK_FIT = {
 }
 QUICK = QUICK_FIT | {
     "evaluation": {"resamples": 100},
+    "headline": {"evidence": "test"},
     "explain": {"rows": 40, "measurement": False},
 }
 

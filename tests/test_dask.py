@@ -65,6 +65,23 @@ def test_a_study_on_the_cluster_gives_the_local_metrics(cluster, finished, tmp_p
     assert tasks_done(cluster) - before == 9
 
 
+def test_the_headlines_folds_run_on_the_cluster(cluster, tmp_path):
+    own = {
+        "headline": {"evidence": "cross_validation", "repeats": 1},
+        "stack": {"learners": ["splines"]},
+    }
+    there, before = {"compute": {"scheduler": cluster.scheduler.address}}, tasks_done(cluster)
+    studies = [
+        lay_study(tmp_path / name, patients(), own, more)
+        for name, more in (("a", {}), ("b", there))
+    ]
+    local, remote = (
+        pd.read_parquet(run_stages(s, "evaluate") / "data/predictions.parquet") for s in studies
+    )
+    assert remote.equals(local)
+    assert tasks_done(cluster) - before == 3 + 5
+
+
 def test_a_folder_is_scored_on_the_cluster_in_order(cluster, model, tmp_path, monkeypatch):
     rows, before = patients(300, seed=2), tasks_done(cluster)
     (tmp_path / "in").mkdir()

@@ -54,6 +54,8 @@ def init(
     person: Annotated[str | None, Option(help="Names the person, if --id names a visit.")] = None,
     group: Annotated[str | None, Option(help="Rows that share this stay together.")] = None,
     time: Annotated[str | None, Option(help="Train on the earliest, test on the latest.")] = None,
+    weight: Annotated[str | None, Option(help="How many people each row stands for.")] = None,
+    existing_score: Annotated[list[str] | None, _repeatable("A score to compare with.")] = None,
     drop: Annotated[list[str] | None, _repeatable("Not a predictor.")] = None,
     keep: Annotated[list[str] | None, _repeatable("A predictor that would be left out.")] = None,
     categorical: Annotated[list[str] | None, _repeatable("Numbers that are codes.")] = None,
@@ -77,6 +79,7 @@ def init(
     )
     limits = _given(uln=above, lln=below, at_least=at_least, at_most=at_most)
     columns = _given(drop=drop, intended=keep, categorical=categorical, numeric=numeric)
+    columns |= _given(weight=weight, existing_scores=existing_score)
     choices = {
         "data": _given(path=data and str(data.resolve())) | reading,
         "label": _given(column=target, positive=positive)
@@ -97,7 +100,8 @@ def run(
     data: Annotated[Path | None, Option(help="The study's table, if it is elsewhere here.")] = None,
 ) -> None:
     """Run the stages that have changed, then summarise."""
-    from rarestack.study.run import run_study, summary
+    from rarestack.study.run import run_study
+    from rarestack.study.summary import summary
 
     with speaking_of("settings"):
         code = run_study(folder, data)

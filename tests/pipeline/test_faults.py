@@ -43,7 +43,9 @@ def study(tmp_path):
     create_study(tmp_path / "study", "table", choices)
     edit_params(
         tmp_path / "study",
-        QUICK | SMALL | {"cross_validation": {"resampling": ["none"], "folds": 2}},
+        QUICK
+        | SMALL
+        | {"cross_validation": {"resampling": ["none"], "folds": 2}, "export": {"rows": "train"}},
     )
     return tmp_path / "study"
 

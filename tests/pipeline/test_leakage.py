@@ -59,7 +59,8 @@ def test_a_noise_label_is_not_learnt_even_with_many_levels(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["folds", "audit", "train", "baseline", "stack", "threshold", "cross_validate"]
+    "name",
+    ["folds", "audit", "train", "baseline", "existing", "stack", "threshold", "cross_validate"],
 )
 def test_no_fitting_stage_depends_on_held_out_outcomes(name):
     stage = read_yaml(ROOT / "dvc.yaml")["stages"][name]

@@ -29,6 +29,7 @@ def original(tmp_path_factory):
         shutil.copy(ROOT / name, folder)
     simulate(2000, 0).to_csv(folder / "input.csv", index=False)
     own = {"data": {"source": "table", "path": "input.csv"}, "baselines": ["logistic"]}
+    own |= {"export": {"rows": "all"}, "headline": {"evidence": "auto", "repeats": 1, "folds": 2}}
     edit_params(folder, overlaid(overlaid(preset_overlay("ast-paper"), QUICK), own))
     call(folder, "git", "init", "--initial-branch=main")
     call(folder, "git", "config", "user.name", "test")

@@ -2,10 +2,8 @@ import base64
 import re
 
 import pandas as pd
-import pytest
 from support import ast_settings, lay_study, metrics_of, patients, run_stages
 
-from rarestack.report.prose import _against_logistic
 from rarestack.sources.simulated import simulate
 
 
@@ -88,18 +86,3 @@ def test_simulated_results_say_so_everywhere(tmp_path):
     assert all("Simulated data" in text for text in [page, *figures])
     assert all("simulated" in path.read_text() for path in (study / "plots").rglob("*.csv"))
     assert all(metrics_of(study, name)["simulated"] for name in ("cohort", "validation", "test"))
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "verdict"),
-    [(0.01, 0.1, "beats"), (-0.01, 0.1, "no better than"), (-0.1, -0.01, "worse than")],
-)
-def test_the_verdict_on_logistic_regression_follows_the_interval(low, high, verdict):
-    row = {
-        "model": "logistic",
-        "metric": "pr_auc",
-        "value": (low + high) / 2,
-        "low": low,
-        "high": high,
-    }
-    assert f"{verdict} logistic regression" in _against_logistic(pd.DataFrame([row]))

@@ -7,12 +7,14 @@ of its class's fields, so classes and fields can be renamed or moved freely.
 from dataclasses import fields
 from typing import Any
 
+from rarestack.baselines.existing import ScoreCalibration
 from rarestack.cohort.rules import CohortRules, Criterion
 from rarestack.encoding import transforms
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.encoder import Encoder
 from rarestack.encoding.reference import Histogram, Reference
-from rarestack.model.model import Model
+from rarestack.model.fitted_rows import FittedRows
+from rarestack.model.model import Comparator, Model
 from rarestack.schema.column import Column
 from rarestack.schema.indices import Egfr, Ratio
 from rarestack.schema.schema import Schema
@@ -31,7 +33,13 @@ VERSION = 2
 KIND = "$kind"
 
 PARTS: dict[str, tuple[Any, str]] = {
-    "model": (Model, "schema cohort stack threshold title names simulated provenance"),
+    "model": (
+        Model,
+        "schema cohort stack threshold title names simulated provenance fitted_rows comparators",
+    ),
+    "fitted_rows": (FittedRows, "hashes chance"),
+    "comparator": (Comparator, "name calibration threshold"),
+    "score_calibration": (ScoreCalibration, "fill is_risk slope intercept"),
     "schema": (Schema, "columns indices predictors"),
     "column": (
         Column,
@@ -41,7 +49,10 @@ PARTS: dict[str, tuple[Any, str]] = {
     "bounds": (Bounds, "min max above below one_of none_of"),
     "ratio": (Ratio, "name numerators denominators divisor log"),
     "egfr": (Egfr, "name inputs by_sex exponent_above age_base"),
-    "cohort": (CohortRules, "eligible outcome by label negatives id person group subgroups"),
+    "cohort": (
+        CohortRules,
+        "eligible outcome by label negatives id person group subgroups weight existing_scores",
+    ),
     "criterion": (Criterion, "column bounds"),
     "label": (Label, "column by uln lln at_least at_most positive"),
     "stack": (Stack, "matrix reference members blender"),

@@ -42,6 +42,8 @@ def from_format_1(old: Document) -> Document:
         person=None,
         group=old["group"],
         subgroups=[column(own) for own in old["subgroups"]],
+        weight=None,
+        existing_scores=[],
     )
     histograms = [_part("histogram", **summary) for summary in old["reference"]["summaries"]]
     stack = _part(
@@ -55,7 +57,11 @@ def from_format_1(old: Document) -> Document:
         blender=_blender(**stack["head"]),
     )
     kept = {key: old[key] for key in ("title", "names", "provenance")}
-    kept["threshold"] = clear_of_rounding(old["threshold"])
+    kept |= {
+        "threshold": clear_of_rounding(old["threshold"]),
+        "fitted_rows": None,
+        "comparators": [],
+    }
     return _part(
         "model", schema=schema, cohort=cohort, stack=stack, simulated=old["is_simulated"], **kept
     )

@@ -1,6 +1,7 @@
 """Everything needed to go from a raw row to a decision."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from rarestack.baselines.existing import ScoreCalibration
 from rarestack.cohort.rules import CohortRules
 from rarestack.core.arrays import Array
 from rarestack.core.remedies import speaking_of
 from rarestack.explanation.attribution import explain_stack
+from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.guards import Guards
 from rarestack.schema.cells import Cells
 from rarestack.schema.schema import Schema
@@ -24,6 +27,13 @@ if TYPE_CHECKING:
     import shap
 
 RawRows: TypeAlias = pd.DataFrame | Path | str
+
+
+@dataclass(frozen=True)
+class Comparator:
+    name: str
+    calibration: ScoreCalibration
+    threshold: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,6 +69,9 @@ class Model:
     names: dict[str, str]
     is_simulated: bool
     provenance: dict[str, Any]
+    fitted_rows: FittedRows | None = None
+    # Each existing score's calibration and threshold, for `validate`.
+    comparators: Sequence[Comparator] = ()
 
     def predict_proba(self, frame: RawRows, **keywords: Any) -> Array:
         """Calibrated risks: as in scikit-learn, two columns, of which the second is the event's."""

@@ -15,12 +15,14 @@ from rarestack.settings.sections import Settings, parse
 LIBRARIES = "rarestack catboost lightgbm xgboost xgboost-cpu numpy pandas scikit-learn"
 
 
-def provenance(settings: dict[str, Any], event: Array) -> dict[str, Any]:
+def provenance(settings: dict[str, Any], event: Array, rows: str) -> dict[str, Any]:
     """What a model was made from. No path and no time, so that reruns give the same bytes."""
     found = (each for name in LIBRARIES.split() for each in distributions(name=name))
     return {
         "versions": {library.name: library.version for library in found},
         "settings": _recorded(settings),
+        "rows": rows,
+        "scores_describe": "the recipe, not this fit" if rows == "all" else "this fit",
         "training_rows": len(event),
         "training_events": int(event.sum()),
     }

@@ -4,13 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from rarestack.report.style import METRICS, Look, Tables, model_name
+from rarestack.report.names import METRICS, model_name
+from rarestack.report.style import Look, Tables
 
 MOST_ROWS = 60
+MOST_COMPARATORS = 3
 _SHARES = {"share", "event_rate", "flagged", "missing_before", "missing_now"}
 _HEADINGS = METRICS | {
     "column": "Predictor",
     "n": "Count",
+    "p": "ROC-AUC p",
     "sd": "SD",
     "q25": "25%",
     "q75": "75%",
@@ -25,16 +28,17 @@ _SHOWN_METRICS = [name for name in METRICS if name not in ("accuracy", "kappa", 
 
 def readable(tables: Tables, look: Look) -> Tables:
     shaped = dict(tables)
-    intervals = tables["intervals"]
-    stack = intervals[intervals["model"] == "stack"].set_index("metric").loc[_SHOWN_METRICS]
-    shaped["intervals"] = _with_interval(stack.reset_index())
+    headline = tables["headline"]
+    shaped["headline"] = _by_model(headline[headline["metric"].isin(_SHOWN_METRICS)])
+    for name in {"evidence", "intervals", "verdicts"} & tables.keys():
+        del shaped[name]
     if "stability" in tables:
         shaped["stability"] = _with_interval(tables["stability"])
     if "differences" in tables:
-        shaped["differences"] = _differences(tables["differences"])
-    if "subgroups" in tables:
-        shown = tables["subgroups"].drop(columns=["roc_auc_low", "roc_auc_high"], errors="ignore")
-        shaped["subgroups"] = shown.rename(columns={"column": "subgroup"})
+        shaped["differences"] = _differences(tables["differences"], tables.get("verdicts"))
+    for name in {"subgroups", "sites"} & tables.keys():
+        shown = tables[name].loc[:, ~tables[name].columns.str.endswith(("_low", "_high"))]
+        shaped[name] = shown.rename(columns={"column": "subgroup"})
     if "cross_validation" in tables:
         summary = tables["cross_validation"]
         cells = summary.assign(
@@ -53,24 +57,42 @@ def _with_interval(table: pd.DataFrame) -> pd.DataFrame:
     spans = [
         f"{_number(a)} to {_number(b)}" for a, b in zip(table["low"], table["high"], strict=True)
     ]
-    return table[["metric", "value"]].assign(**{"95% interval": spans})
+    return table[["metric", "value"]].assign(**{"Middle 95%": spans})
 
 
-def _differences(table: pd.DataFrame) -> pd.DataFrame:
-    cells = table.assign(
-        cell=[f"{r.value:+.3f} ({r.low:+.3f} to {r.high:+.3f})" for r in table.itertuples()]
-    )
-    wide = cells.pivot_table("cell", "model", "metric", aggfunc="first", sort=False)
-    p = (
-        table.groupby("model")["delong_p"]
-        .first()
-        .map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
-    )
-    return (
-        wide[["roc_auc", "pr_auc", "f1_pos", "log_loss"]]
-        .assign(**{"DeLong\N{NO-BREAK SPACE}p": p})
-        .reset_index()
-    )
+def _cells(table: pd.DataFrame, form: str) -> pd.DataFrame:
+    def cell(line: Any) -> str:
+        if pd.isna(line.value):
+            return "–"
+        span = "" if pd.isna(line.low) else f" ({line.low:{form}} to {line.high:{form}})"
+        return f"{line.value:{form}}{span}"
+
+    return table.assign(cell=list(map(cell, table.itertuples())))
+
+
+def _by_model(headline: pd.DataFrame) -> pd.DataFrame:
+    """The stack, beside the comparators that rank best."""
+    ranking = headline[headline["metric"] == "roc_auc"].set_index("model")["value"]
+    shown = ["stack", *ranking.drop("stack").nlargest(MOST_COMPARATORS).index]
+    wide = _cells(headline, ".3f").pivot(index="metric", columns="model", values="cell")
+    # A prefix keeps a score named like one of our headings from being formatted as that.
+    return wide.loc[_SHOWN_METRICS, shown].add_prefix("model:").reset_index()
+
+
+def _differences(table: pd.DataFrame, verdicts: pd.DataFrame | None) -> pd.DataFrame:
+    wide = _cells(table, "+.3f").pivot_table("cell", "model", "metric", aggfunc="first", sort=False)
+    wide = wide[["roc_auc", "pr_auc", "log_loss"]]
+    p = table[table["metric"] == "roc_auc"].set_index("model")["p"]
+    wide["p"] = p.map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}", "ignore")
+    if verdicts is not None:
+        wide.insert(0, "verdict", verdicts.set_index("model")["verdict"])
+    return wide.reset_index()
+
+
+def _heading(name: str) -> str:
+    if name.startswith("model:"):
+        return model_name(name.removeprefix("model:"))
+    return _HEADINGS.get(name, name[0].upper() + name[1:].replace("_", " "))
 
 
 def _formatted(table: pd.DataFrame, look: Look) -> pd.DataFrame:
@@ -83,9 +105,9 @@ def _formatted(table: pd.DataFrame, look: Look) -> pd.DataFrame:
     }
     shown = pd.DataFrame(
         {
-            _HEADINGS.get(name, name[0].upper() + name[1:].replace("_", " ")): column.astype(
-                object
-            ).map(namers.get(name, _percent if name in _SHARES else _number))
+            _heading(name): column.astype(object).map(
+                namers.get(name, _percent if name in _SHARES else _number)
+            )
             for name, column in table.head(MOST_ROWS).items()
         }
     )

@@ -4,46 +4,46 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.report.headline import ROWS, of_stack
+from rarestack.report.names import METRICS, model_name
 from rarestack.report.style import (
     BLUE,
     COLOURS,
     GREY,
-    METRICS,
     ORANGE,
     Figures,
     Look,
     Tables,
     as_percent,
     label_rows,
-    model_name,
     panel,
     panels,
     ranked,
-)  # fmt: skip
+)
 
 
-def evaluation_figures(tables: Tables, look: Look, rows: str = "test") -> Figures:
-    """`rows` names the partition that the headline tables describe."""
-    models = tables["models"]
-    stack = models[(models["model"] == "stack") & (models["partition"] == rows)].iloc[0]
-    rate = (stack["tp"] + stack["fn"]) / stack[["tp", "fn", "fp", "tn"]].sum()
+def evaluation_figures(tables: Tables, look: Look) -> Figures:
+    models, about, headline = tables["models"], tables["evidence"].iloc[0], of_stack(tables)
+    stack, rate, rows = headline["value"], about["event_rate"], ROWS[about["evidence"]]
     curves = [
         (model_name(name), own) for name, own in tables["curves"].groupby("model", sort=False)
     ]
-    yield "roc", _roc(curves, f"ROC curve, {rows} rows", stack)
+    yield "roc", _roc(curves, f"ROC curve, {rows}", stack)
     yield (
         "precision_recall",
-        _precision_recall(curves, f"Precision and recall, {rows} rows", rate, stack),
+        _precision_recall(curves, f"Precision and recall, {rows}", rate, stack),
     )
     yield "calibration", _calibration(tables["calibration"], rows)
     yield "decision_curve", _decision_curve(tables["decision_curve"], rate, rows)
     for partition, own in models.groupby("partition", sort=False):
         yield f"confusion_{partition}", _confusion(own, partition)
     if "objective" in tables:
-        yield "threshold", _objective(tables["objective"], stack["threshold"])
+        yield "threshold", _objective(tables["objective"], models["threshold"].iloc[0])
         yield "comparison", _comparison(models, tables["intervals"])
     if "subgroups" in tables and "roc_auc" in tables["subgroups"]:
         yield "subgroups", _subgroups(tables["subgroups"].dropna(subset="roc_auc"), stack, look)
+    if "sites" in tables and "roc_auc" in tables["sites"]:
+        yield "sites", _forest(tables["sites"], tables["headline"], look)
     if "cross_validation_curves" in tables:
         methods = tables["cross_validation_curves"].groupby("resampling", sort=False)
         pooled = [(f"Resampling: {method}", own) for method, own in methods]
@@ -62,8 +62,7 @@ def _roc(
         axes.plot([0, *curve["false_positive_rate"]], [0, *curve["recall"]], label=name)
     axes.plot([0, 1], [0, 1], ":", color=GREY, label="Chance")
     if chosen is not None:
-        alarms = chosen["fp"] / (chosen["fp"] + chosen["tn"])
-        axes.plot(alarms, chosen["recall"], "ko", label="At the threshold")
+        axes.plot(1 - chosen["specificity"], chosen["recall"], "ko", label="At the threshold")
     as_percent(axes.xaxis, axes.yaxis)
     axes.legend(loc="lower right")
     return figure
@@ -85,7 +84,7 @@ def _precision_recall(
 
 
 def _calibration(curve: pd.DataFrame, rows: str) -> Figure:
-    figure, axes = panel(f"Calibration, {rows} rows", "Predicted risk", "Observed event rate")
+    figure, axes = panel(f"Calibration, {rows}", "Predicted risk", "Observed event rate")
     top = max(curve["high"].max(), curve["predicted"].max())
     axes.plot([0, top], [0, top], ":", color=GREY, label="Perfect")
     axes.vlines(curve["predicted"], curve["low"], curve["high"], BLUE, linewidth=1)
@@ -93,13 +92,13 @@ def _calibration(curve: pd.DataFrame, rows: str) -> Figure:
         curve["predicted"], curve["observed"], "o-", markersize=4, label="Stack, with 95% intervals"
     )
     as_percent(axes.xaxis, axes.yaxis)
-    axes.legend(loc="lower right")
+    axes.legend(loc="best")
     return figure
 
 
 def _decision_curve(curve: pd.DataFrame, rate: float, rows: str) -> Figure:
     figure, axes = panel(
-        f"Decision curve, {rows} rows", "Risk at which one would act", "Net benefit per 1,000 rows"
+        f"Decision curve, {rows}", "Risk at which one would act", "Net benefit per 1,000 rows"
     )
     for name in curve.columns.drop(["threshold", "flag_all"]):
         axes.plot(curve["threshold"], 1000 * curve[name], label=model_name(name))
@@ -173,4 +172,43 @@ def _subgroups(table: pd.DataFrame, overall: pd.Series, look: Look) -> Figure:
     axes.hlines(range(len(table)), table["roc_auc_low"], table["roc_auc_high"], colours)
     axes.scatter(table["roc_auc"], range(len(table)), c=colours)
     axes.axvline(overall["roc_auc"], linestyle=":", color=GREY)
+    return figure
+
+
+def _forest(sites: pd.DataFrame, pooled: pd.DataFrame, look: Look) -> Figure:
+    counts, models = sites.drop_duplicates("site"), list(sites["model"].unique())
+    names = look.ticks(counts["site"], 18)
+    labels = [
+        *(f"{name} ({events:,})" for name, events in zip(names, counts["events"], strict=True)),
+        "Pooled",
+    ]
+    figure, grid = panels(
+        "Each site, with its events in brackets",
+        2,
+        2,
+        (4.3, 0.9 + (0.2 + 0.1 * len(models)) * len(labels)),
+    )
+    for axes, (metric, ideal) in zip(
+        grid, {"roc_auc": 0.5, "observed_expected": 1}.items(), strict=True
+    ):
+        for place, model in enumerate(models):
+            own = sites.loc[sites["model"] == model, [metric, f"{metric}_low", f"{metric}_high"]]
+            overall = pooled.loc[
+                (pooled["model"] == model) & (pooled["metric"] == metric), ["value", "low", "high"]
+            ]
+            value, low, high = np.vstack([own, overall]).T
+            y, colour = (
+                np.arange(len(labels)) + 0.6 * (place + 0.5) / len(models) - 0.3,
+                COLOURS[place % len(COLOURS)],
+            )
+            axes.hlines(y, low, high, colour)
+            axes.plot(
+                value, y, "osD^v<"[place % 6], color=colour, markersize=5, label=model_name(model)
+            )
+        axes.axvline(ideal, linestyle=":", color=GREY)
+        axes.axhline(len(labels) - 1.5, color=GREY, linewidth=0.5)
+        label_rows(axes, labels if axes is grid[0] else [""] * len(labels))
+        axes.set_xlabel(METRICS[metric])
+    grid[1].set_xlim(0, min(grid[1].get_xlim()[1], 4))
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
     return figure

@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 
 from rarestack.explanation.clusters import VIEWS
 from rarestack.report import shap_plots
+from rarestack.report.names import model_name
 from rarestack.report.shap_plots import LOG_ODDS
-from rarestack.report.style import COLOURS, TOP, Figures, Look, Tables, model_name, panel, ranked
+from rarestack.report.style import COLOURS, TOP, Figures, Look, Tables, panel, ranked
 
 DEPENDENCE_COLUMNS = 6
 DECISION_PATHS = 80

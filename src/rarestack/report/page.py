@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rarestack.report.display import readable
-from rarestack.report.prose import answers
+from rarestack.report.headline import answers, evidence_words
 from rarestack.report.style import SIMULATED, Files, Look, Tables
 
 
@@ -16,11 +16,13 @@ from rarestack.report.style import SIMULATED, Files, Look, Tables
 class Page:
     title: str
     outcome: str
-    # The rows that the headline describes: "test" in a study, "new" under `rarestack validate`.
-    partition: str
+    # False under `rarestack validate`.
+    is_study: bool
     findings: list[str]
     notes: list[str]
     methods: list[str]
+    sample_size: str = ""
+    export: str = ""
 
 
 def render(page: Page, tables: Tables, files: Files, look: Look) -> str:
@@ -40,7 +42,8 @@ def render(page: Page, tables: Tables, files: Files, look: Look) -> str:
     return templates.get_template("report.html").render(
         page=page,
         say=look.say,
-        answers=answers(tables, page.partition),
+        answers=answers(tables, page.sample_size),
+        evidence=evidence_words(tables["evidence"].iloc[0]),
         tables=readable(tables, look),
         figures=figures,
         simulated=SIMULATED if look.is_simulated else None,

@@ -1,20 +1,13 @@
 """The report's sentences, written from the results and from the settings that were used."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from rarestack.cohort.label import event_definition
 from rarestack.decision.rules import describe_rule
 from rarestack.encoding.training_set import kept_non_events
-from rarestack.report.style import Look, Tables, model_name
+from rarestack.report.names import model_name
+from rarestack.report.style import Look
 from rarestack.settings.sections import Label, Preprocess, RecipeSettings, Split, Threshold
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    text: str
 
 
 def outcome_sentence(label: Label, look: Look) -> str:
@@ -27,69 +20,6 @@ def unused_findings(unused: dict[str, str]) -> list[str]:
     return [f"Not used as predictors: {', '.join(shown)}{more}."] if unused else []
 
 
-def answers(tables: Tables, partition: str) -> list[Answer]:
-    """The first screen: how good, how sure, and what the threshold does."""
-    models, intervals = tables["models"], tables["intervals"]
-    stack = models[(models["model"] == "stack") & (models["partition"] == partition)].iloc[0]
-    known = intervals[intervals["model"] == "stack"].set_index("metric")
-    roc, pr, recall = known.loc["roc_auc"], known.loc["pr_auc"], known.loc["recall"]
-    events, rows = stack["tp"] + stack["fn"], stack[["tp", "fn", "fp", "tn"]].sum()
-    quality = (
-        f"Given one event and one non-event, it ranks the event higher {roc['value']:.0%} of the "
-        f"time (ROC-AUC {roc['value']:.3f}). Its PR-AUC is {pr['value']:.3f}, where guessing "
-        f"would score {events / rows:.3f}. "
-    )
-    if roc["low"] <= 0.5:
-        quality = "It is not shown to be better than chance. " + quality
-    certainty = (
-        f"These figures rest on {events:,} events in {rows:,} rows. With 95% confidence, ROC-AUC "
-        f"is {roc['low']:.3f} to {roc['high']:.3f} and PR-AUC {pr['low']:.3f} to {pr['high']:.3f}. "
-    )
-    found, missed, alarms = (round(1000 * stack[cell] / rows) for cell in ("tp", "fn", "fp"))
-    scale = 1000
-    while found + missed < 10 and scale < rows:  # events too rare to count in a thousand
-        scale *= 10
-        found, missed, alarms = (round(scale * stack[cell] / rows) for cell in ("tp", "fn", "fp"))
-    action = (
-        f"A row is flagged at a risk of {stack['threshold']:.1%} or more. Of every {scale:,} rows "
-        f"it flags {found + alarms}: {found} events and {alarms} false alarms. It misses {missed} "
-        f"events, so it finds {recall['value']:.0%} of them ({recall['low']:.0%} to "
-        f"{recall['high']:.0%})."
-    )
-    return [
-        Answer("How good is the model?", quality + _against_logistic(tables.get("differences"))),
-        Answer(
-            "How sure are we?", certainty + _calibration_verdict(known.loc["observed_expected"])
-        ),
-        Answer("What does the threshold mean?", action),
-    ]
-
-
-def _against_logistic(differences: pd.DataFrame | None) -> str:
-    if differences is None:
-        return ""
-    gains = differences[differences["metric"] == "pr_auc"].set_index("model")
-    rivals = gains.index.intersection(["logistic", "balanced_logistic"])
-    if rivals.empty:
-        return ""
-    gain = gains.loc[gains.loc[rivals, "value"].idxmin()]
-    size = f"PR-AUC {gain['value']:+.3f}, 95% interval {gain['low']:+.3f} to {gain['high']:+.3f}"
-    if gain["low"] > 0:
-        return f"It beats logistic regression ({size})."
-    if gain["high"] < 0:
-        return f"It is worse than logistic regression ({size})."
-    return f"On this evidence it is no better than logistic regression ({size})."
-
-
-def _calibration_verdict(ratio: pd.Series) -> str:
-    if ratio["low"] <= 1 <= ratio["high"]:
-        return "On average, its risks match the observed rate."
-    direction = "low" if ratio["value"] > 1 else "high"
-    return (
-        f"Its risks run {direction}: there were {ratio['value']:.2f} events for each one predicted."
-    )
-
-
 def methods(
     recipe: RecipeSettings,
     rounds: dict[str, int | None],
@@ -97,7 +27,6 @@ def methods(
     split: Split,
     rule: Threshold,
     train: pd.DataFrame,
-    resamples: int,
 ) -> list[str]:
     """`train` holds the training rows' outcomes."""
     training, stack, has_groups = recipe.training, recipe.stack, "group" in train
@@ -139,6 +68,8 @@ def methods(
         * (training.graded_labels and label.is_measured and recipe.preprocess.resampling == "none"),
         f"They saw every event and a weighted sample of {thinned:,} non-events."
         * bool(thinned < (train["event"] == 0).sum()),
+        "Sampling weights were used in fitting, calibration, thresholds, metrics and intervals."
+        * ("weight" in train),
         "Classes were weighted to equal totals." * training.class_weights,
         *_preprocessing(recipe.preprocess),
     ]
@@ -150,21 +81,14 @@ def methods(
         f"{calibration} "
         f"Only training outcomes informed these steps. The threshold was chosen on the validation "
         f"rows to {describe_rule(rule)}; each baseline got its own by the same rule.",
-        interval_method(has_groups, resamples),
+        "Logistic regression had asinh-scaled numbers with hinges, and ridge penalties tuned on "
+        "the training rows by marginal likelihood. An existing score is ranked as it is, and "
+        "calibrated on the training rows where a risk is needed.",
         "Attributions use TreeSHAP for trees, exact values for linear models and integrated "
         "gradients for networks, carried through the meta-learner and calibrator by rescaling. "
         "They sum to the model's log-odds and approximate Shapley values. They describe the "
         "model, not causes.",
     ]
-
-
-def interval_method(has_groups: bool, resamples: int) -> str:
-    return (
-        f"Intervals are 95% percentile intervals from {resamples:,} bootstrap resamples of the "
-        f"evaluated {'groups' if has_groups else 'rows'}, shared by all models; the calibration "
-        "slope and intercept have sandwich intervals. They hold the fitted model fixed, so they "
-        "leave out the variation that retraining would add. PR-AUC is average precision."
-    )
 
 
 def _preprocessing(settings: Preprocess) -> list[str]:

@@ -1,13 +1,14 @@
 """A study's report: the page, and every figure and table as a file."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from rarestack.cohort.build import Record
-from rarestack.evaluation.bootstrap import affordable
-from rarestack.evaluation.evidence import flow_table
-from rarestack.report import prose
+from rarestack.diagnostics.sample_size import sample_size_sentence
+from rarestack.evaluation.tables import flow_table
+from rarestack.report import headline, prose
 from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.page import Page, render
 from rarestack.report.style import Files, Look, Tables, exhibits
@@ -23,7 +24,8 @@ class Design:
     # Where early stopping ended each learner; None if it did not run.
     rounds: dict[str, int | None]
     rule: Threshold
-    resamples: int
+    # The model file's `rows`, training counts and `threshold`.
+    export: dict[str, Any]
 
 
 def study_report(
@@ -42,21 +44,24 @@ def study_report(
     if record.unused:
         tables["unused"] = pd.DataFrame(record.unused.items(), columns=["column", "reason"])
     files = drawn | exhibits("evaluation", tables, evaluation_figures(tables, look), look)
-    resamples = affordable(design.resamples, len(events["test"]))
     page = Page(
         title=design.title,
         outcome=prose.outcome_sentence(design.label, look),
-        partition="test",
+        is_study=True,
         findings=[*record.findings, *findings, *prose.unused_findings(record.unused)],
         notes=record.notes,
-        methods=prose.methods(
-            design.recipe,
-            design.rounds,
-            design.label,
-            design.split,
-            design.rule,
-            outcomes["train"],
-            resamples,
-        ),
+        methods=[
+            *prose.methods(
+                design.recipe,
+                design.rounds,
+                design.label,
+                design.split,
+                design.rule,
+                outcomes["train"],
+            ),
+            headline.evidence_method(tables["evidence"].iloc[0]),
+        ],
+        sample_size=sample_size_sentence(described["sample_size"]),
+        export=headline.export_sentence(design.export),
     )
     return files | {"report.html": render(page, tables | described, files, look).encode()}

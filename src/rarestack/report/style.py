@@ -46,38 +46,6 @@ Figures = Iterator[tuple[str, Figure]]
 Files = dict[str, bytes]
 Tables = dict[str, pd.DataFrame]
 
-_MODELS = {
-    "stack": "Stack",
-    "dummy": "Most frequent class",
-    "logistic": "Logistic regression",
-    "balanced_logistic": "Balanced logistic",
-    "hist_boosting": "HistGradientBoosting",
-    "xgboost": "XGBoost",
-    "lightgbm": "LightGBM",
-    "catboost": "CatBoost",
-    "svm": "RBF SVM",
-    "mlp": "MLP",
-    "deep_mlp": "Deeper MLP",
-}
-METRICS = {
-    "roc_auc": "ROC-AUC",
-    "pr_auc": "PR-AUC",
-    "f1_pos": "F1",
-    "balanced_accuracy": "Balanced accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "specificity": "Specificity",
-    "log_loss": "Log loss",
-    "brier": "Brier score",
-    "observed_expected": "Observed / expected",
-    "calibration_slope": "Calibration slope",
-    "calibration_intercept": "Calibration intercept",
-    "accuracy": "Accuracy",
-    "kappa": "Kappa",
-    "flagged": "Share flagged",
-    "threshold": "Threshold",
-}
-
 
 @dataclass(frozen=True)
 class Look:
@@ -98,11 +66,6 @@ class Look:
     def ticks(self, columns: Iterable[str], width: int = 34) -> list[str]:
         names = map(self.name, columns)
         return [name if len(name) <= width else name[: width - 1] + "…" for name in names]
-
-
-def model_name(model: str) -> str:
-    name = model.removeprefix("member:")
-    return _MODELS.get(name, name.replace("_", " ").capitalize()) + " (member)" * (name != model)
 
 
 def panel(title: str, x: str = "", y: str = "", height: float = 4.0) -> tuple[Figure, Axes]:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rarestack.baselines.classifiers import baseline_named
-from rarestack.core.errors import UserError
+from rarestack.baselines.classifiers import check_baseline
+from rarestack.core.errors import UserError, listed
 from rarestack.learners.registry import learner_named
 from rarestack.schema.indices import index_named
 from rarestack.settings.sections import Settings
@@ -16,7 +16,21 @@ def check_settings(settings: Settings) -> None:
     for name in dict.fromkeys([settings.stack.meta, *settings.meta_learners]):
         meta_learner_named(name, settings.meta_learners.get(name, {}))
     for name in settings.baselines:
-        baseline_named(name)
+        check_baseline(name)
+    taken = {
+        "stack",
+        "id",
+        "partition",
+        "outcome",
+        "weight",
+        "threshold",
+        "flag_all",
+        *settings.baselines,
+    }
+    if clashing := taken.intersection(settings.cohort.existing_scores):
+        raise UserError(
+            f"The results already have a {listed(clashing)}. Rename that existing score."
+        )
     for name in settings.cohort.indices:
         index_named(name)
     if settings.stack.features == ["differences"] and len(settings.stack.learners) < 2:

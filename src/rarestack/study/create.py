@@ -10,6 +10,7 @@ from rarestack.settings.params import default_params, overlaid
 from rarestack.settings.presets import preset_overlay
 from rarestack.settings.sections import Settings, parse
 from rarestack.study import template
+from rarestack.study.check import check_settings
 from rarestack.study.commands import DVC, quietly
 
 
@@ -19,6 +20,7 @@ def create_study(folder: Path, preset: str, choices: dict[str, Any]) -> list[str
         raise UserError(f"{folder} already exists and is not empty. Name a new or empty folder.")
     overlay, said = overlaid(preset_overlay(preset), choices), list[str]()
     settings = parse(Settings, overlaid(default_params(), overlay))
+    check_settings(settings)
     if settings.data.source == "table":
         from rarestack.study.infer import infer_settings
 
@@ -26,6 +28,8 @@ def create_study(folder: Path, preset: str, choices: dict[str, Any]) -> list[str
             raise UserError(f"The {preset} preset needs a table: pass --data FILE.")
         inferred, said = infer_settings(settings)
         overlay = overlaid(overlay, inferred)
+        if preset == "table" and not inferred["split"]["column"]:
+            overlay["export"] = {"rows": "all"}
     elif Path(settings.data.path).is_file():
         raise UserError(
             f"The {preset} preset needs a folder of CDC files, but {settings.data.path} is a file."

@@ -12,6 +12,7 @@ from rarestack.core.arrays import Array
 MOST_PAIRS = 5000
 MOST_COMPARED_COLUMNS = 100
 LEAST_PAIRS = 15
+LEAST_PEOPLE = 100
 _PERSON_NAME = re.compile(
     r"(?i)((patient|pat|subject|participant|person|customer|client|user|member)[ _.-]?"
     r"(id|no|nbr|num|number)?|id|seqn|mrn)"
@@ -50,13 +51,18 @@ def _likeness(values: pd.Series, others: pd.DataFrame) -> float:
     same, neighbouring = (own[:: len(own) // MOST_PAIRS + 1] for own in paired_rows(values, order))
     if len(same) < LEAST_PAIRS:
         return 0
-    gains = []
+    gains, unrelated = [], np.column_stack([same[:, 0], np.resize(order, len(same))])
     for _, column in others.iloc[:, :MOST_COMPARED_COLUMNS].items():
         within, between = _distances(column, same), _distances(column, neighbouring)
         if min(len(within), len(between)) >= LEAST_PAIRS and between.any():
             error = np.sqrt(between.var() * (1 / len(within) + 1 / len(between))) + 1e-9
             is_sure = (between.mean() - within.mean()) / error > 4
-            gains.append((1 - within.mean() / between.mean()) * is_sure)
+            # An age band changes slowly with age, and a department's name just restates its code.
+            is_free = between.mean() > _distances(column, unrelated).mean() / 2
+            is_restated = not within.any() and column.nunique() == values.nunique()
+            gains.append(
+                (1 - within.mean() / between.mean()) * (is_sure and is_free and not is_restated)
+            )
     alike = np.array(gains) > 0.3
     # One column alone may be a function of this one, as a chapter is of a diagnosis.
     is_enough = alike.sum() >= max(2, len(gains) / 3) or (alike.any() and _is_serial_number(values))
@@ -78,4 +84,8 @@ def _is_serial_number(values: pd.Series) -> bool:
     if ID_NAME.search(str(values.name)) and counts.mean() <= MOST_ROWS_A_VALUE:
         return True
     endings = counts.index.astype(str).str.removesuffix(".0").str[-1].value_counts(normalize=True)
-    return len(counts) >= len(values) / 20 and counts.iloc[0] <= 100 and endings.iloc[0] < 0.2
+    return (
+        len(counts) >= max(len(values) / 20, LEAST_PEOPLE)
+        and counts.iloc[0] <= 100
+        and endings.iloc[0] < 0.2
+    )

@@ -7,14 +7,16 @@ from typing import Any
 import pandas as pd
 
 from rarestack.cohort.build import BuiltCohort, build_cohort
+from rarestack.cohort.dataset import Dataset
+from rarestack.cohort.evidence import choose_evidence
 from rarestack.cohort.folds import cut_folds, fold_structure
 from rarestack.cohort.label import event_definition
 from rarestack.cohort.screening import outcome_copies
-from rarestack.cohort.split import split_rows
+from rarestack.cohort.split import PARTITIONS, SPELLINGS, split_rows
 from rarestack.core.errors import UserError
 from rarestack.core.remedies import option
-from rarestack.diagnostics.audit import ENOUGH_EVENTS
 from rarestack.diagnostics.resampled import check_not_resampled
+from rarestack.diagnostics.sample_size import sample_size, sample_size_sentence
 from rarestack.schema.cells import Cells
 from rarestack.schema.column import Column
 from rarestack.schema.inference import describe_column
@@ -26,7 +28,11 @@ from rarestack.study.overview import column_overview
 
 MOST_SUBGROUPS = 3
 MOST_SUBGROUP_LEVELS = 6
-LEAST_EVENTS_TO_CROSS_VALIDATE = 40
+_EVIDENCE = {
+    "test": "the test partition",
+    "cross_validation": "repeated cross-validation over all rows",
+    "sites": "holding out each site in turn",
+}
 
 
 def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
@@ -34,6 +40,9 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     reading, split = settings.data.reading, settings.split
     cells = Cells(read_table(Path(settings.data.path), reading), reading)
     columns = {name: _glance(cells, name, settings.cohort) for name in cells.table.frame}
+    if not (split.group or split.time) and (given := _partition_column(columns)):
+        split = split.model_copy(update={"column": given})
+        settings = settings.model_copy(update={"split": split})
     cohort, dates = _with_roles(cells, columns, settings)
     built = build_cohort(cells, cohort, settings.label, split.roles)
     train = built.dataset.take(split_rows(built.dataset, built.strata, split)["train"])
@@ -50,10 +59,23 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
         ),
         "subgroups": cohort.subgroups or _subgroups(built, categorical),
     }
-    overlay = {"cohort": decided, "label": {"column": label.column, "positive": label.positive}}
+    overlay = {
+        "cohort": decided,
+        "split": {"column": split.column},
+        "label": {"column": label.column, "positive": label.positive},
+    }
     left_out = dict.fromkeys(cohort.drop, "dropped") | dict.fromkeys(dates, "a calendar date")
     left_out |= built.record.unused | copies
-    roles = {"outcome": label.column, "id": cohort.id, "person": cohort.person, **dict(split.roles)}
+    roles = {
+        "weight": cohort.weight,
+        "outcome": label.column,
+        "id": cohort.id,
+        "person": cohort.person,
+        **dict(split.roles),
+    }
+    by_column = {cells.spelling(name): "existing score" for name in cohort.existing_scores}
+    by_column |= {cells.spelling(name): role for role, name in roles.items() if name}
+    evidence = choose_evidence(built.dataset, split, settings.headline)
     said = [
         f"{len(built.dataset):,} rows, {events:,} events: "
         f"{label.column} {event_definition(label)}.",
@@ -62,18 +84,17 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
             for why, count in built.record.exclusions
             if count
         ),
-        column_overview(
-            columns, {cells.spelling(n): role for role, n in roles.items() if n}, left_out
-        ),
+        column_overview(columns, by_column, left_out),
         *_advice(built, cohort, dates, has_time=bool(split.time)),
         *built.record.notes,
         *built.record.findings,
+        sample_size_sentence(
+            sample_size(
+                Dataset(built.dataset.predictors[schema.predictors], built.dataset.outcomes)
+            )
+        ),
+        f"The headline will come from {_EVIDENCE[evidence]}.",
     ]
-    is_small = LEAST_EVENTS_TO_CROSS_VALIDATE <= events < ENOUGH_EVENTS / split.test
-    is_simple = train.group is None and train.time is None
-    if is_small and is_simple and not settings.cross_validation.resampling:
-        overlay["cross_validation"] = {"resampling": ["none"]}
-        said.append("Events are few, so cross-validation is switched on.")
     return overlay, said
 
 
@@ -85,6 +106,15 @@ def _glance(cells: Cells, name: str, cohort: Cohort) -> tuple[Column, pd.Series]
         return column, read_column(column, cells)
     except UserError:
         return column, cells.text(name)
+
+
+def _partition_column(columns: dict[str, tuple[Column, pd.Series]]) -> str | None:
+    """One that says train, validation or test in every row."""
+    for name, (_, values) in columns.items():
+        levels = values.unique()[: len(PARTITIONS) + 1]
+        if {SPELLINGS.get(str(level).casefold()) for level in levels} == {0, 1, 2}:
+            return name
+    return None
 
 
 def _with_roles(
@@ -100,6 +130,10 @@ def _with_roles(
     named = spelt("cohort.id", cohort.id) + spelt("cohort.person", cohort.person)
     taken = {*named, *kept, *spelt("label.column", settings.label.column)}
     taken |= {own for key, name in settings.split.roles for own in spelt(f"split.{key}", name)}
+    taken |= {
+        *spelt("cohort.weight", cohort.weight),
+        *spelt("cohort.existing_scores", *cohort.existing_scores),
+    }
     dates = [name for name, (column, _) in columns.items() if column.kind == "date"]
     declared = {
         *spelt("cohort.categorical", *cohort.categorical),

@@ -1,6 +1,5 @@
 """`rarestack run`: bring a study up to date, reproduce it, and summarise it."""
 
-import json
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -11,15 +10,6 @@ from rarestack.settings.params import default_params, is_section, overlaid, read
 from rarestack.settings.sections import Settings, parse
 from rarestack.study import template
 from rarestack.study.commands import DVC, environment
-
-_SUMMARY = {
-    "roc_auc": "ROC-AUC",
-    "pr_auc": "PR-AUC",
-    "f1_pos": "F1",
-    "precision": "precision",
-    "recall": "recall",
-    "log_loss": "log loss",
-}
 
 
 def run_study(folder: Path, table: Path | None = None) -> int:
@@ -72,33 +62,6 @@ def _renew_gitignore(folder: Path) -> None:
     lines = path.read_text("utf-8").splitlines() if path.exists() else []
     if not set(ours) <= set(lines):
         write_text(path, "\n".join([*ours, *(line for line in lines if line not in ours), ""]))
-
-
-def summary(folder: Path) -> str:
-    cohort, *parts = (
-        json.loads((folder / "metrics" / f"{name}.json").read_text())
-        for name in ("cohort", "validation", "test")
-    )
-    record, audit = (
-        json.loads((folder / "data" / name).read_text("utf-8"))
-        for name in ("cohort/record.json", "audit/findings.json")
-    )
-    findings = [*record["findings"], *(finding["message"] for finding in audit)]
-    kind = "SIMULATED rows (no real person)" if cohort.get("simulated") else "rows"
-    return "\n".join(
-        [
-            f"{cohort['rows']:,} {kind}, {cohort['events']:,} events",
-            f"{'':12}{'validation':>11}{'test':>8}",
-            *(
-                f"{name:12}{parts[0][key]:11.3f}{parts[1][key]:8.3f}"
-                for key, name in _SUMMARY.items()
-            ),
-            f"A row is flagged when its probability is at least {parts[1]['threshold']:.4g}.",
-            *(f"Audit: {finding}" for finding in findings),
-            f"Report: {folder / 'plots/report.html'}",
-            f"Model:  {folder / 'data/model.zip'}",
-        ]
-    )
 
 
 def _missing(defaults: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:

@@ -37,7 +37,7 @@ GITIGNORE = """\
 !/dvc.yaml
 !/params.yaml
 !/requirements.txt
-!/.dvc/
+!/.dvc
 /.dvc/*
 !/.dvc/.gitignore
 !/.dvc/config
