@@ -48,7 +48,10 @@ class BuiltCohort:
     record: Record
 
 
-def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) -> BuiltCohort:
+def build_cohort(
+    cells: Cells, cohort: Cohort, label: Label, split_by: Roles, will_split: bool = True
+) -> BuiltCohort:
+    """Unless it `will_split`, rows are not searched for repeats, and need keys only if tied."""
     _check_names(cells, cohort)
     rules = CohortRules.of(cells, cohort, label, split_by.group)
     time = _time(cells, cohort, split_by.time) if split_by.time else None
@@ -63,7 +66,10 @@ def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) ->
     reserved |= {own.name for own in (rules.weight, *rules.existing_scores) if own}
     if rules.by:
         values["by"] = read_column(rules.by, cells)
-    keys = _keys(cells, values.get("id"), rules.outcome.name)
+    needs_keys = will_split or bool(values.keys() & {"id", "person", "group"})
+    keys = (
+        _keys(cells, values.get("id"), rules.outcome.name) if needs_keys else np.arange(len(cells))
+    )
     roles = pd.DataFrame(values | {"key": keys}).loc[rows].reset_index(drop=True)
     keys, ties = (
         roles["key"].to_numpy(),
@@ -75,7 +81,7 @@ def build_cohort(cells: Cells, cohort: Cohort, label: Label, split_by: Roles) ->
     )
     outcomes = outcome.table.reset_index(drop=True).join(roles.filter(["time", "id"]))
     dataset = _tied(Dataset(predictors, outcomes), ties, roles)
-    repeats = {} if cohort.distinct_rows else hidden_repeats(dataset, keys)
+    repeats = hidden_repeats(dataset, keys) if will_split and not cohort.distinct_rows else {}
     if repeats:
         dataset = _tied(dataset, [*ties, *repeats.values()], roles)
     dataset = Dataset(predictors, dataset.outcomes.join(rules.extras(cells, rows, dataset.person)))

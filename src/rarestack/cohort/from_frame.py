@@ -43,9 +43,9 @@ def cohort_from_frame(
         cohort = cohort.model_copy(update={"weight": _free_name("sample_weight", frame)})
         added[str(cohort.weight)] = weight
     cells = Cells(as_table(frame.assign(**added), "X"), settings.data.reading)
-    # The search for hidden repeats is part of a study's audit; here the caller names the groups.
-    cohort = cohort.model_copy(update={"distinct_rows": True})
-    built = build_cohort(cells, cohort, Label(column=outcome, positive="1"), split.roles)
+    built = build_cohort(
+        cells, cohort, Label(column=outcome, positive="1"), split.roles, will_split=False
+    )
     outcomes = built.dataset.outcomes
     if margin is not None:
         outcomes = outcomes.assign(margin=margin[built.rows])

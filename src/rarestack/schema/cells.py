@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, suggestion
 from rarestack.schema.dates import proven_orders
 from rarestack.schema.numbers import TRUTH, as_typed, is_gap, parse_number
@@ -87,6 +89,16 @@ class Cells:
             return pd.Series([*spelt, None], dtype="str").take(place).reset_index(drop=True)
         text = column.astype("str").str.strip()
         return text.mask(text == "")
+
+    def distinct(self, name: str) -> tuple[Array, list[str]]:
+        """`text` as each row's place, -1 for a gap, in a list. Quick where values are few."""
+        column = self.table.frame[self.spelling(name)]
+        is_text = isinstance(getattr(column.dtype, "categories", column).dtype, pd.StringDtype)
+        place, values = pd.factorize(column.array if is_text else self.text(name).array)
+        texts = [text.strip() for text in values.tolist()]
+        if "" in texts:
+            place[np.isin(place, np.flatnonzero(np.array(texts, object) == ""))] = -1
+        return place, texts
 
     def is_declared_categorical(self, name: str) -> bool:
         return isinstance(self.table.frame[self.spelling(name)].dtype, pd.CategoricalDtype)

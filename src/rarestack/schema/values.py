@@ -5,6 +5,7 @@ the training file's way, unless this file contradicts it. Otherwise they are ref
 """
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -43,22 +44,24 @@ def read_column(column: Column, cells: Cells) -> pd.Series:
 
 
 def _levels(column: Column, cells: Cells, missing: set[str]) -> pd.Series:
-    place, distinct = pd.factorize(cells.text(column.name))
-    texts = pd.Series(distinct, dtype="str").str.normalize("NFC")  # macOS stores accents apart
-    _check_levels_survived(column, cells, texts)
-    if column.padded_to:
-        short = texts.str.isdigit() & (texts.str.len() < column.padded_to)
-        cells.repairs[column.name]["zeros"] += int(np.isin(place, np.flatnonzero(short)).sum())
-        texts = texts.mask(short, texts.str.zfill(column.padded_to))
-    if column.kind == "code":
-        texts = texts.map(lambda t: t if t in column.na_levels else code_text(t)).astype("str")
-    if names := _level_names(column, cells):
-        named = texts.map(lambda text: names.get(text, text), "ignore").astype("str")
-    else:
-        named = texts
-    for spelt in (texts, named) if missing else ():
-        named = named.mask(spelt.map(level_key, "ignore").isin(missing))
-    return pd.Series(named.array.take(place, allow_fill=True))
+    place, distinct = cells.distinct(column.name)
+    texts = [unicodedata.normalize("NFC", text) for text in distinct]  # macOS stores accents apart
+    _check_levels_survived(column, cells, texts, gaps=int((place < 0).sum()))
+    if short := [
+        at for at, text in enumerate(texts) if len(text) < column.padded_to and text.isdigit()
+    ]:
+        cells.repairs[column.name]["zeros"] += int(np.isin(place, short).sum())
+        texts = [text.zfill(column.padded_to) if text.isdigit() else text for text in texts]
+    names = _level_names(column, cells)
+
+    def level(text: str) -> str | None:
+        code = text if column.kind == "text" or text in column.na_levels else code_text(text)
+        if code is None or (missing and level_key(code) in missing):
+            return None
+        name = names.get(code, code)
+        return None if missing and level_key(name) in missing else name
+
+    return pd.Series(pd.array(list(map(level, texts)), "str").take(place, allow_fill=True))
 
 
 def _level_names(column: Column, cells: Cells) -> dict[str, str]:
@@ -72,19 +75,23 @@ def _level_names(column: Column, cells: Cells) -> dict[str, str]:
     return column.level_names | {c: name for c, name in labels.items() if name.casefold() in known}
 
 
-def _check_levels_survived(column: Column, cells: Cells, texts: pd.Series) -> None:
+def _check_levels_survived(column: Column, cells: Cells, texts: list[str], gaps: int) -> None:
     """pandas and spreadsheets turn None into a gap, and 250.10 into 250.1, past recovery."""
-    raw = cells.raw(column.name)
     remedy = "Pass the file's path, or read it with `dtype=str, keep_default_na=False`."
-    if column.needs_text and raw.dtype.kind in "fiu" and len(texts):
+    if column.needs_text and texts and cells.raw(column.name).dtype.kind in "fiu":
         raise UserError(
             f"{cells.where(column.name)} has been turned into numbers, but its codes differ by "
             f"their zeros. {remedy if cells.table.is_frame else 'Save that column as text.'}"
         )
-    is_faithful = not cells.table.is_frame or texts.isin(column.na_levels).any()
-    if column.na_levels and not is_faithful and raw.isna().any():
+    is_faithful = not cells.table.is_frame or not set(column.na_levels).isdisjoint(texts)
+    if (
+        column.na_levels
+        and gaps
+        and not is_faithful
+        and (nulls := cells.raw(column.name).isna().sum())
+    ):
         raise UserError(
-            f"{cells.where(column.name)} has {raw.isna().sum():,} gaps, which may be the level "
+            f"{cells.where(column.name)} has {nulls:,} gaps, which may be the level "
             f"{listed(column.na_levels)}: pandas reads that as missing. {remedy} "
             'Write a true gap as "".'
         )
