@@ -32,7 +32,7 @@ def whole(target: Path | str) -> Iterator[Path]:
     partial = target.with_name(f".{target.name}.{os.getpid()}-{secrets.token_hex(4)}.partial")
     for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
         writer = leftover.suffixes[-2][1:].partition("-")[0]
-        if writer.isdigit() and not psutil.pid_exists(int(writer)):  # it was killed
+        if writer.isdigit() and not _is_running(int(writer)):
             leftover.unlink(missing_ok=True)
     try:
         yield partial
@@ -43,6 +43,14 @@ def whole(target: Path | str) -> Iterator[Path]:
         raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _is_running(pid: int) -> bool:
+    """A killed process lingers as a zombie until it is reaped, which in a container may be late."""
+    try:
+        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
