@@ -76,7 +76,7 @@ def fit_baseline(name: str, rows: Rows, seed: int) -> Callable[[Array], Array]:
     if name == "logistic":
         prepared = Prepared(replace(rows, target=rows.event * 1.0))
         with threadpool_limits(1):
-            fitted_model = fit_learner(Additive(knots=3), prepared, seed).stopped_at(None)
+            fitted_model = fit_learner(Additive(knots=5), prepared, seed).stopped_at(None)
         return lambda X: expit(in_blocks(fitted_model.log_odds, X))
     baseline = BASELINES[name]
     module, _, classifier = baseline.classifier.rpartition(".")

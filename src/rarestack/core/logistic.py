@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from rarestack.core.arrays import Array
 
 CLIP = 1e-7
+BLOCK_ROWS = 4096
 
 
 def clipped_logit(probability: Any) -> Array:
@@ -25,28 +26,43 @@ def platt_targets(event: Array, weight: Array) -> Array:
     return np.where(event, (events + 1) / (events + 2), 1 / (others + 2))
 
 
+def information(X: Array, weight: Array, risk: Array) -> Array:
+    """Fisher's, for the coefficients and then the intercept. In blocks, to copy little of X."""
+    spread = np.sqrt(weight * risk * (1 - risk)).astype(X.dtype)[:, None]
+    total = np.zeros((X.shape[1] + 1,) * 2)
+    for block in (slice(start, start + BLOCK_ROWS) for start in range(0, len(X), BLOCK_ROWS)):
+        scaled = np.hstack([X[block] * spread[block], spread[block]])
+        total += scaled.T @ scaled
+    return total
+
+
 def fit_logistic(
-    X: Array, target: Array, weight: Array, penalty: Any = 1e-6, tolerance: float = 1e-10
+    X: Array,
+    target: Array,
+    weight: Array,
+    penalty: Any = 1e-6,
+    tolerance: float = 1e-10,
+    start: tuple[Array, float] | None = None,
 ) -> tuple[Array, float]:
     """Coefficients and intercept by damped Newton steps, for up to some hundreds of columns.
 
     Minimises the weighted cross-entropy plus half of `penalty` times each squared coefficient.
     Unlike scikit-learn's solvers it takes graded targets, and costs no second of importing.
     """
-    design = np.column_stack([X, np.ones(len(X), X.dtype)])
     ridge = np.append(np.broadcast_to(penalty, X.shape[1]), 1e-9)
-    theta = np.append(np.zeros(X.shape[1]), clipped_logit(np.average(target, weights=weight)))
+    flat = np.zeros(X.shape[1]), clipped_logit(np.average(target, weights=weight))
+    theta = np.append(*(start or flat))
 
     def evaluate(theta: Array) -> tuple[Array, float]:
-        score = (design @ theta.astype(X.dtype)).astype(float)
+        score = X @ theta[:-1].astype(X.dtype) + theta[-1]
         return score, float(weight @ cross_entropy(score, target) + ridge @ theta**2 / 2)
 
     score, loss = evaluate(theta)
     for _ in range(50):
         risk = expit(score)
-        gradient = (weight * (risk - target)).astype(X.dtype) @ design + ridge * theta
-        scaled = design * np.sqrt(weight * risk * (1 - risk)).astype(X.dtype)[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + np.diag(ridge), gradient)
+        residual = weight * (risk - target)
+        gradient = np.append(residual.astype(X.dtype) @ X, residual.sum()) + ridge * theta
+        step = np.linalg.solve(information(X, weight, risk) + np.diag(ridge), gradient)
         for _ in range(30):
             score, stepped = evaluate(theta - step)
             if stepped <= loss:

@@ -5,16 +5,20 @@ from pydantic import NonNegativeInt
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
-from rarestack.core.logistic import fit_logistic
+from rarestack.core.logistic import fit_logistic, information
 from rarestack.encoding.encoder import Encoder
 from rarestack.encoding.rows import Rows
 from rarestack.encoding.smooth import smooth_inputs
 from rarestack.learners.contract import Fit, Learner
 from rarestack.scorers.linear import Linear
 
-UPDATES = 8
+# Each update inverts a matrix of this size.
+MOST_INPUTS = 500
+FIRST_PRECISIONS = (10.0, 40.0)
 # Of the gamma prior on each precision, which keeps it finite where there is no signal.
 PRIOR_SHAPE, PRIOR_RATE = 0.5, 0.002
+UPDATES = 4
+TOLERANCE = 1e-4
 
 
 class Additive(Learner):
@@ -24,21 +28,49 @@ class Additive(Learner):
         return smooth_inputs(rows, self.knots, seed)
 
     def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
-        """One ridge penalty for straight lines and one for bends, by MacKay's evidence updates."""
-        X = rows.X - np.average(rows.X, axis=0, weights=rows.weight).astype(np.float32)
-        block, precision = _is_bend(rows.X).astype(int), np.array([10.0, 40.0])
-        for _ in range(UPDATES):
-            slopes, intercept = fit_logistic(X, rows.target, rows.weight, precision[block], 1e-4)
-            risk = expit(X @ slopes + intercept)
-            scaled = X * np.sqrt(rows.weight * risk * (1 - risk)).astype(np.float32)[:, None]
-            covariance = np.linalg.inv(scaled.T @ scaled + np.diag(precision[block]))
-            determined = np.bincount(block, 1 - precision[block] * np.diag(covariance), 2)
-            size = np.bincount(block, slopes**2, 2)
-            updated = (determined + 2 * PRIOR_SHAPE) / (size + 2 * PRIOR_RATE)
-            if np.allclose(updated, precision, rtol=0.05):
-                break
-            precision = updated
-        return Fit(Linear(slopes, intercept - float((rows.X[0] - X[0]) @ slopes)))
+        """One ridge penalty for straight lines and one for bends, by MacKay's evidence updates.
+
+        The prior then gets Cauchy's tails, so that a few strong terms escape the shrinkage that
+        many weak ones call for.
+        """
+        used = _strongest(rows)
+        X = rows.X[:, used]
+        block = _is_bend(X).astype(int)
+        precision, relief = np.array(FIRST_PRECISIONS), np.ones(X.shape[1])
+        line = fit_logistic(X, rows.target, rows.weight, precision[block], TOLERANCE)
+        for has_heavy_tails in (False, True):
+            curvature, pull = _quadratic(X, rows, *line)
+            for _ in range(UPDATES):
+                penalty = precision[block] * relief
+                covariance = np.linalg.inv(curvature + np.diag(np.append(penalty, 1e-9)))
+                slopes, variances = (covariance @ pull)[:-1], np.diag(covariance)[:-1]
+                determined = np.bincount(block, 1 - penalty * variances, 2)
+                size = np.bincount(block, relief * slopes**2, 2)
+                precision = (determined + 2 * PRIOR_SHAPE) / (size + 2 * PRIOR_RATE)
+                if has_heavy_tails:
+                    relief = 2 / (1 + precision[block] * (slopes**2 + variances))
+            penalty = precision[block] * relief
+            line = fit_logistic(X, rows.target, rows.weight, penalty, TOLERANCE, start=line)
+        coefficients = np.zeros(rows.X.shape[1])
+        coefficients[used], intercept = line
+        return Fit(Linear(coefficients, intercept))
+
+
+def _quadratic(X: Array, rows: Rows, slopes: Array, intercept: float) -> tuple[Array, Array]:
+    """A and b of the log-likelihood near this line, b'θ - θ'Aθ / 2, which needs no more rows."""
+    risk = expit(X @ slopes.astype(X.dtype) + np.float64(intercept))
+    curvature, residual = information(X, rows.weight, risk), rows.weight * (rows.target - risk)
+    gradient = np.append(residual.astype(X.dtype) @ X, residual.sum())
+    return curvature, curvature @ np.append(slopes, intercept) + gradient
+
+
+def _strongest(rows: Rows) -> Array | slice:
+    """Of very many inputs, those that go most with the target."""
+    if rows.X.shape[1] <= MOST_INPUTS:
+        return slice(None)
+    residual = (rows.weight * (rows.target - rows.mean_target)).astype(rows.X.dtype)
+    strength = np.abs(residual @ rows.X) / (rows.X.std(axis=0) + 1e-6)
+    return np.sort(np.argsort(-strength, kind="stable")[:MOST_INPUTS])
 
 
 def _is_bend(inputs: Array) -> Array:
