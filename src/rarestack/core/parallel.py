@@ -4,15 +4,17 @@ Each task computes on one thread, so no result depends on how many cores there a
 """
 
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
@@ -80,8 +82,15 @@ def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> It
         yield from (function(*task) for task in tasks)
     else:
         threads = _threads.get() if len(tasks) > 1 else 1
-        with threadpool_limits(1, "blas"), parallel_config("threading", n_jobs=threads):
+        one_thread = _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")
+        with one_thread, parallel_config("threading", n_jobs=threads):
             yield from _stream(function, tasks)
+
+
+@lru_cache(1)
+def _thread_pools(imported_modules: int) -> ThreadpoolController:
+    """Finding them takes longer than scoring a row, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _stream(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:

@@ -54,8 +54,8 @@ class Columns:
     def unseen_codes(self) -> Array:
         return self.missing_codes + 1
 
-    def matrix(self, predictors: pd.DataFrame) -> Array:
-        X = np.empty((len(self.names), len(predictors)), np.float32)
+    def matrix(self, predictors: pd.DataFrame | dict[str, pd.Series]) -> Array:
+        X = np.empty((len(self.names), len(predictors[self.names[0]])), np.float32)
         for values, name, levels in zip(X, self.names, self.levels, strict=True):
             if levels is None:
                 values[:] = predictors[name].to_numpy().clip(-self.largest, self.largest)
@@ -91,7 +91,7 @@ def _levels(column: pd.Series, person: Array | None) -> list[str]:
 
 
 def _codes(column: pd.Series, code_of: dict[str, int], missing: int) -> Array:
-    place, present = pd.factorize(column)
+    place, present = column.array.factorize()
     codes = [
         code_of[level]
         if level in code_of

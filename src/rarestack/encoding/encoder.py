@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rarestack.core.arrays import Array
-from rarestack.encoding.transforms import Transform
+from rarestack.encoding.transforms import Lookup, Transform
+
+# Lookups already made for one block of rows. They are slow, and learners have the same ones.
+LookedUp = dict[bytes, Array]
 
 
 @dataclass(frozen=True)
@@ -15,9 +18,10 @@ class Encoder:
 
     steps: Sequence[Sequence[Transform]] = ()
 
-    def encode(self, X: Array) -> Array:
+    def encode(self, X: Array, looked_up: LookedUp | None = None) -> Array:
         for step in self.steps:
-            X = np.hstack([transform.apply(X[:, transform.columns]) for transform in step])
+            X = np.hstack([_output(transform, X, looked_up) for transform in step])
+            looked_up = None  # later steps read this encoder's own outputs
         return X
 
     def then(self, following: "Encoder") -> "Encoder":
@@ -33,3 +37,11 @@ class Encoder:
         for owner in owners.T:
             np.add.at(folded, owner, values.T / 2)
         return folded.T
+
+
+def _output(transform: Transform, X: Array, looked_up: LookedUp | None) -> Array:
+    if looked_up is None or not isinstance(transform, Lookup):
+        return transform.apply(X[:, transform.columns])
+    if transform.digest not in looked_up:
+        looked_up[transform.digest] = transform.apply(X[:, transform.columns])
+    return looked_up[transform.digest]

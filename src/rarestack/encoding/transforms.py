@@ -4,8 +4,10 @@ Each is a few constants and a line of NumPy, so a model file needs no pickle. Th
 scikit-learn's one-hot `transform` took 40 times as long on a block, and 1,000 times on one row.
 """
 
+import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -105,7 +107,13 @@ class Lookup(Transform):
     def apply(self, values: Array) -> Array:
         keys = self.keys_of(values)
         place = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.table[place] * (self.keys[place] == keys)[:, None]
+        return self.table.take(place, axis=0) * (self.keys[place] == keys)[:, None]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """The same for lookups that give the same output."""
+        parts = (self.columns, self.keys, self.table)
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
 
     @property
     def sources(self) -> Array:

@@ -36,9 +36,10 @@ class Guards:
         for column in self.columns:
             name, own = column.name, values[column.name]
             if column.is_categorical:
-                self.counts[name, "blank"] += int(own.isna().sum())
+                self.counts[name, "blank"] += int(own.array.isna().sum())
                 continue
-            known = own.to_numpy()[~np.isnan(own.to_numpy())]
+            numbers = own.to_numpy()
+            known = numbers[~np.isnan(numbers)]
             self.counts[name, "blank"] += len(own) - len(known)
             for key, bounds in (("outside", column.usual), ("far", column.plausible)):
                 if bounds:

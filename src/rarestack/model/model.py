@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import shap
 
 RawRows: TypeAlias = pd.DataFrame | Path | str
+Values: TypeAlias = dict[str, pd.Series]
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,9 @@ class Model:
         DataFrame
             A column for each predictor. A row's sum, plus `attrs["base"]`, is its log-odds.
         """
-        predictors, X = self._read(frame, **keywords)
-        found = explain_stack(self.stack, X).columns
-        table = pd.DataFrame(found.values, predictors.index, self.stack.columns.names)
+        found = explain_stack(self.stack, self._read(frame, **keywords)[1]).columns
+        index = frame.index if isinstance(frame, pd.DataFrame) else None
+        table = pd.DataFrame(found.values, index, self.stack.columns.names)
         table.attrs["base"] = found.base
         return table
 
@@ -107,7 +108,8 @@ class Model:
         """
         from rarestack.explanation.to_shap import shap_explanation
 
-        predictors, X = self._read(frame, **keywords)
+        pieces, X = self._read(frame, **keywords)
+        predictors = pd.concat(map(self.schema.predictors_from, pieces), ignore_index=True)
         found = explain_stack(self.stack, X).columns
         values = pd.DataFrame(found.values, columns=self.stack.columns.names)
         return shap_explanation(values, found.base, predictors)
@@ -123,24 +125,23 @@ class Model:
 
     def clean(
         self, cells: Cells, guards: Guards, rows: pd.Index | None = None
-    ) -> tuple[pd.DataFrame, Array]:
-        """The predictors of `rows` and their matrix. Every interface comes this way."""
+    ) -> tuple[Values, Array]:
+        """The clean columns of `rows` and their matrix. Every interface comes this way."""
         if rows is None:
             guards.add_eligibility(cells)
         values = self.schema.read(cells)
         if rows is not None:
             values = {name: own.loc[rows] for name, own in values.items()}
-        predictors = self.schema.predictors_from(values)
-        X = self.stack.columns.matrix(predictors)
+        X = self.stack.columns.matrix(self.schema.with_indices(values))
         guards.add(values, self.stack.columns.unseen(X))
-        return predictors, X
+        return values, X
 
     def risk(self, X: Array) -> Array:
         return expit(self.stack.log_odds(X))
 
     def _read(
         self, rows: RawRows, allow_out_of_range: bool = False, **keywords: Any
-    ) -> tuple[pd.DataFrame, Array]:
+    ) -> tuple[list[Values], Array]:
         frame, guards = None if isinstance(rows, Path | str) else pd.DataFrame(rows), self.guards()
         with speaking_of("keywords"):
             reading, cells, pieces = parse(Reading, keywords), None, []
@@ -153,7 +154,5 @@ class Model:
                 guards.check_units()
         for notice in [*table.remarks, *guards.notices()]:
             warnings.warn(notice, stacklevel=3)
-        if frame is not None:
-            return pieces[0][0].set_axis(frame.index), pieces[0][1]
-        predictors, matrices = zip(*pieces, strict=True)
-        return pd.concat(predictors, ignore_index=True), np.vstack(matrices)
+        values, matrices = zip(*pieces, strict=True)
+        return list(values), np.vstack(matrices)

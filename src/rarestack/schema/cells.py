@@ -92,9 +92,15 @@ class Cells:
 
     def distinct(self, name: str) -> tuple[Array, list[str]]:
         """`text` as each row's place, -1 for a gap, in a list. Quick where values are few."""
-        column = self.table.frame[self.spelling(name)]
-        is_text = isinstance(getattr(column.dtype, "categories", column).dtype, pd.StringDtype)
-        place, values = pd.factorize(column.array if is_text else self.text(name).array)
+        column = self.table.frame[self.spelling(name)].array
+        is_coded = isinstance(column, pd.Categorical)
+        if not isinstance((column.categories if is_coded else column).dtype, pd.StringDtype):
+            place, values = self.text(name).array.factorize()
+        elif is_coded and column.codes.min(initial=0) >= 0:
+            place, codes = pd.factorize(column.codes)
+            values = column.categories.array.take(codes)
+        else:
+            place, values = column.factorize()
         texts = [text.strip() for text in values.tolist()]
         if "" in texts:
             place[np.isin(place, np.flatnonzero(np.array(texts, object) == ""))] = -1

@@ -33,8 +33,10 @@ class Schema:
         return {column.name: read_column(column, cells) for column in self.columns}
 
     def predictors_from(self, values: dict[str, pd.Series]) -> pd.DataFrame:
-        values = values | {index.name: index.compute(values) for index in self.indices}
-        return pd.DataFrame({name: values[name] for name in self.predictors}, copy=False)
+        return pd.DataFrame(self.with_indices(values), columns=self.predictors, copy=False)
+
+    def with_indices(self, values: dict[str, pd.Series]) -> dict[str, pd.Series]:
+        return values | {index.name: index.compute(values) for index in self.indices}
 
     def keeping(self, predictors: list[str]) -> Self:
         """The schema that asks a file for no more than these predictors need."""

@@ -26,6 +26,8 @@ from rarestack.schema.dates import (
 )
 from rarestack.schema.numbers import Number, as_typed, is_gap, parse_number, plain_numbers
 
+TEXT = pd.StringDtype(na_value=np.nan)
+
 
 def read_column(column: Column, cells: Cells) -> pd.Series:
     """Text for levels, floats for all else. Repairs are counted in `cells`."""
@@ -35,12 +37,12 @@ def read_column(column: Column, cells: Cells) -> pd.Series:
         values = _levels(column, cells, missing)
     else:
         read = {"number": _numbers, "date": _days, "time": _hours}[column.kind]
-        values = pd.Series(read(column, cells, missing), copy=False)
+        values = pd.Series(read(column, cells, missing), name=column.name, copy=False)
     if column.valid:
         outside = values.notna() & ~within(values, column.valid, column)
         repairs["range"] += int(outside.sum())
         values = values.mask(outside)
-    return values.rename(column.name)
+    return values
 
 
 def _levels(column: Column, cells: Cells, missing: set[str]) -> pd.Series:
@@ -61,7 +63,8 @@ def _levels(column: Column, cells: Cells, missing: set[str]) -> pd.Series:
         name = names.get(code, code)
         return None if missing and level_key(name) in missing else name
 
-    return pd.Series(pd.array(list(map(level, texts)), "str").take(place, allow_fill=True))
+    levels = pd.array(list(map(level, texts)), TEXT).take(place, allow_fill=True)
+    return pd.Series(levels, name=column.name, copy=False)
 
 
 def _level_names(column: Column, cells: Cells) -> dict[str, str]:
@@ -102,7 +105,7 @@ def _numbers(column: Column, cells: Cells, missing: set[str]) -> Array:
     is_fraction = cells.spelling(column.name) in cells.table.percent_columns
     scale = 100 if is_fraction and column.percent == "points" else 1
     if raw.dtype.kind in "fiub":
-        values = raw.to_numpy(float, na_value=np.nan)
+        values = raw.array.to_numpy(float, na_value=np.nan)
     else:
         text = cells.text(column.name)
         is_typed = raw.dtype == object and not any(isinstance(cell, str) for cell in raw)

@@ -1,4 +1,4 @@
-"""One learner's place in the stack: its fitted models, averaged."""
+"""One learner's place in the stack: its fit on all rows, or its fold models averaged."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from rarestack.core.arrays import Array
 from rarestack.core.parallel import in_blocks, run_here
-from rarestack.encoding.encoder import Encoder
+from rarestack.encoding.encoder import Encoder, LookedUp
 from rarestack.scorers.contract import Attribution, Scorer
 
 
@@ -18,8 +18,8 @@ class FittedLearner:
     # Recentred on the background, attributions keep their sum and start from a typical row.
     is_recentred: bool = False
 
-    def log_odds(self, X: Array) -> Array:
-        return self.scorer.log_odds(self.encoder.encode(X))
+    def log_odds(self, X: Array, looked_up: LookedUp | None = None) -> Array:
+        return self.scorer.log_odds(self.encoder.encode(X, looked_up))
 
     def attribute(self, X: Array, background: Array) -> Attribution:
         rows = np.vstack([X, background]) if self.is_recentred else X
@@ -35,7 +35,10 @@ class Member:
     models: list[FittedLearner]
 
     def log_odds(self, X: Array) -> Array:
-        return in_blocks(lambda block: np.mean([m.log_odds(block) for m in self.models], axis=0), X)
+        return in_blocks(self.block_log_odds, X)
+
+    def block_log_odds(self, block: Array, looked_up: LookedUp | None = None) -> Array:
+        return np.mean([model.log_odds(block, looked_up) for model in self.models], axis=0)
 
     def attribute(self, X: Array, background: Array, title: str | None = None) -> Attribution:
         tasks = [(model, X, background) for model in self.models]

@@ -9,6 +9,7 @@ from scipy.special import expit
 from rarestack.core.arrays import Array
 from rarestack.core.parallel import in_blocks
 from rarestack.encoding.columns import Columns
+from rarestack.encoding.encoder import LookedUp
 from rarestack.encoding.reference import Reference
 from rarestack.scorers.member import Member
 from rarestack.stacking.blender import Blender
@@ -29,8 +30,9 @@ class Stack:
 
     def member_log_odds(self, X: Array) -> Array:
         """A column for each member; zeros for one that the blender gives no weight."""
-        scores = [
-            member.log_odds(X) if self.blender.needs(place) else np.zeros(len(X))
-            for place, member in enumerate(self.members)
-        ]
-        return np.column_stack(scores)
+        looked_up: LookedUp = {}
+        scores = np.zeros((len(X), len(self.members)))
+        for place, member in enumerate(self.members):
+            if self.blender.needs(place):
+                scores[:, place] = member.block_log_odds(X, looked_up)
+        return scores
