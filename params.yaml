@@ -58,10 +58,10 @@ split:
 
 training:
   folds: 5
-  refit: false             # false averages the fold models; true fits once more on all rows
+  refit: true              # true fits once more on all rows; false averages the fold models
   graded_labels: true      # with limits: learn how near the limit each measurement lies
   class_weights: false     # n / (2 n_class); distorts the learners' risks
-  most_rows: 200000        # past this, non-events are thinned and weighted; null keeps all
+  most_rows: 200000        # past this, non-events are sampled by risk; null keeps all
 
 preprocess:                # for every learner, inside each fold; by default each does its own
   impute: none             # none | median | mean; any step below implies median, and one-hot
@@ -72,7 +72,7 @@ preprocess:                # for every learner, inside each fold; by default eac
   neighbours: 5            # for SMOTE
 
 stack:
-  learners: [catboost, lightgbm, network]  # names of blocks under `learners`
+  learners: [catboost, lightgbm, network, additive]  # names of blocks under `learners`
   features: [logit]        # any of probability, logit, entropy, mean, range, differences
   meta: weights            # weights | elastic_net | network
 
@@ -122,9 +122,9 @@ learners:
   catboost: {rounds: 500, patience: 30, rate: 0.12, depth: 5, columns: 0.5, l2: 5}
   lightgbm: {rounds: 1000, patience: 40, rate: 0.07, leaves: 12, leaf_rows: 10, columns: 0.6,
              l2: 1, random_splits: false}
-  network: {rounds: 50, patience: 7, rate: 0.015, layers: [64, 64], activation: silu, knots: 1,
+  network: {rounds: 50, patience: 4, rate: 0.015, layers: [64, 64], activation: silu, knots: 1,
             dropout: 0, decay: 0.3}
-  additive: {knots: 3}
+  additive: {knots: 5}
   splines: {knots: 6, l2: 10}
   xgboost: {rounds: 1000, patience: 40, rate: 0.08, depth: 4, columns: 0.6, l2: 2}
   hist_boosting: {rounds: 150, rate: 0.05, leaves: 16, l2: 5}

@@ -84,7 +84,7 @@ def test_frames_of_any_types_and_named_classes():
 
 
 def test_tiny_inputs_get_fewer_folds():
-    model = RareStackClassifier().fit(X[:12], [1, 1] + [0] * 10)
+    model = RareStackClassifier({"training": {"refit": False}}).fit(X[:12], [1, 1] + [0] * 10)
     assert len(model.model_.stack.members[0].models) == 2
 
 
@@ -184,4 +184,5 @@ def test_a_weighted_sample_of_non_events_gives_the_full_tables_risks():
     )
     assert weighted.predict_proba(full)[:, 1].mean() == pytest.approx(event.mean(), rel=0.1)
     assert_array_equal(weighted.predict_proba(full), scaled.predict_proba(full))
-    assert weighted.predict(full).mean() < 0.25
+    unweighted = RareStackClassifier(QUICK_FIT).fit(full[kept], event[kept])
+    assert weighted.predict(full).mean() < 0.8 * unweighted.predict(full).mean()

@@ -40,18 +40,31 @@ def test_neither_cores_nor_row_order_change_the_model():
 def test_thinning_keeps_every_event_and_the_risks_calibrated():
     data, recipe = dataset_of(patients(12_000)), recipe_with({"training": {"most_rows": 7500}})
     rows = training_set(data, recipe.training, 0).rows
-    assert (len(rows), rows.event.sum(), round(rows.weight.sum())) == (7500, 1440, 12_000)
+    assert (len(rows), rows.event.sum()) == (7500, 1440)
+    assert rows.weight.sum() == pytest.approx(12_000, rel=0.02)
     assert recipe.fit(data).stack.probability(data.predictors).mean() == pytest.approx(
         0.12, abs=0.006
     )
 
 
 def test_forward_folds_leave_the_first_block_out_of_stacking_and_refit():
-    fitted = recipe_with().fit(
+    fitted = recipe_with({"training": {"refit": False}}).fit(
         Dataset(DATA.predictors, DATA.outcomes.assign(time=np.arange(900.0)))
     )
     assert len(fitted.out_of_fold) == 675
-    assert [len(member.models) for member in fitted.stack.members] == [1, 1, 1]
+    assert [len(member.models) for member in fitted.stack.members] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("refit", [True, False])
+def test_learners_that_share_their_lookups_score_as_they_do_alone(refit):
+    rows = patients().assign(ward=lambda own: "w" + (own.index % 40).astype(str))
+    data = dataset_of(rows.assign(diagnosis="d" + (rows["age"] // 2).astype(str)))
+    stack = recipe_with({"training": {"refit": refit}}).fit(data).stack
+    X = stack.columns.matrix(data.predictors)
+    needed = [place for place in range(4) if stack.blender.needs(place)]
+    assert len(needed) > 1
+    for place in needed:
+        assert_array_equal(stack.member_log_odds(X)[:, place], stack.members[place].log_odds(X))
 
 
 def test_a_level_that_names_a_person_does_not_drown_the_real_predictors():

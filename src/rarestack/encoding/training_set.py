@@ -13,9 +13,8 @@ from rarestack.encoding.columns import Columns
 from rarestack.encoding.grading import graded_target
 from rarestack.encoding.reference import Reference
 from rarestack.encoding.rows import Rows
+from rarestack.encoding.thinning import thin
 from rarestack.settings.sections import Training
-
-LEAST_NON_EVENTS_PER_EVENT = 4
 
 
 @dataclass(frozen=True)
@@ -41,12 +40,12 @@ def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet
     columns = Columns.of(dataset.predictors.drop(columns=list(unused)), dataset.person)
     X, event, margin = columns.matrix(dataset.predictors), dataset.event, dataset.margin
     target = graded_target(margin) if settings.graded_labels and margin is not None else event * 1.0
-    order = _by_content(X, target, dataset)
-    kept, inflation = _thin(event[order], settings.most_rows, seed)
     group, time = fold_structure(dataset)
-    rows = Rows(X, columns, event, target, dataset.fit_weight, group).take(order[kept])
+    every = Rows(X, columns, event, target, dataset.fit_weight, group)
+    kept, inflation = thin(every, _by_content(X, target, dataset), settings.most_rows, seed)
+    rows = every.take(kept)
     rows.weight[:] *= inflation
-    time = None if time is None else time[order[kept]]
+    time = None if time is None else time[kept]
     folds = cut_folds(rows.event, rows.group, time, settings.folds, seed)
     # Early forward folds see little data, and a fold of a few sites lacks a large part of it.
     needs_refit = dataset.time is not None or len(folds) < settings.folds
@@ -55,25 +54,8 @@ def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet
     )
 
 
-def kept_non_events(event: Array, most_rows: int | None) -> int:
-    events = int(event.sum())
-    room = max((most_rows or len(event)) - events, LEAST_NON_EVENTS_PER_EVENT * events)
-    return min(room, len(event) - events)
-
-
 def _by_content(X: Array, target: Array, dataset: Dataset) -> Array:
     """An order that is the same however the rows arrive."""
     content = pd.util.hash_pandas_object(pd.DataFrame(X, copy=False), index=False).to_numpy()
     ties = [values for values in (dataset.group, dataset.time) if values is not None]
     return np.lexsort([*ties, dataset.weight, target, content])
-
-
-def _thin(event: Array, most_rows: int | None, seed: int) -> tuple[Array, Array]:
-    """Keep every event and a sample of the rest. Returns those rows, and how many each is for."""
-    events, others = np.flatnonzero(event), np.flatnonzero(event == 0)
-    room = kept_non_events(event, most_rows)
-    if room == len(others):
-        return np.arange(len(event)), np.ones(len(event))
-    sample = np.random.default_rng(seed).choice(others, room, replace=False)
-    kept = np.sort(np.concatenate([events, sample]))
-    return kept, np.where(event[kept], 1.0, len(others) / room)

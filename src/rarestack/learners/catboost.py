@@ -38,7 +38,8 @@ class CatBoost(Learner):
             "iterations": self.rounds,
             "learning_rate": self.rate,
             "depth": self.depth,
-            "l2_leaf_reg": self.l2,
+            # CatBoost multiplies it by the mean weight, which thinning makes large.
+            "l2_leaf_reg": self.l2 / rows.weight.mean(),
             # Sampling from very few columns leaves empty trees, which `shrink` rejects.
             "rsm": self.columns if varying > 3 else 1,
             "border_count": 64,

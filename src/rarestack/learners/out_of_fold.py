@@ -43,18 +43,24 @@ def train_members(
     prepared = run(prepare, tasks_with_refit if refit else tasks)
     fits = [(each, prepared[k], seed + k) for each in learners.values() for k in range(count)]
     candidates = run_anywhere(fit_learner, fits, f"Fitting {', '.join(learners)} on {count} folds")
+    by_learner = [candidates[start : start + count] for start in range(0, len(fits), count)]
+    stops = [pooled_stop([candidate.fit.losses for candidate in own]) for own in by_learner]
+    stopped = [
+        learner.model_copy(update={"rounds": rounds} if rounds else {})
+        for learner, rounds in zip(learners.values(), stops, strict=True)
+    ]
+    refits = [(learner, prepared[-1], seed) for learner in stopped]
+    wholes = run_anywhere(fit_learner, refits, "Refitting on all rows") if refit else []
     trained = []
-    for place, (name, learner) in enumerate(learners.items()):
-        by_fold = candidates[place * count : (place + 1) * count]
-        rounds = pooled_stop([candidate.fit.losses for candidate in by_fold])
-        models = run_here(_finish, [(by_fold[k], rounds, fit_rows[k]) for k in range(count)])
+    for place, (name, by_fold, rounds) in enumerate(zip(learners, by_learner, stops, strict=True)):
+        models = run_here(Candidate.stopped_at, [(candidate, rounds) for candidate in by_fold])
         scores = np.full(len(data.rows), np.nan)
         for fold, model, held in zip(data.folds, models, held_rows, strict=True):
             scores[fold.held] = in_blocks(model.log_odds, held.X)
         if refit:
-            final = learner.model_copy(update={"rounds": rounds} if rounds else {})
-            (whole,) = run_anywhere(fit_learner, [(final, prepared[-1], seed)], f"Refitting {name}")
-            models = [_finish(whole, None, data.rows)]
+            models = [_covering(wholes[place].stopped_at(None), data.rows)]
+        else:
+            models = run_here(_covering, list(zip(models, fit_rows, strict=True)))
         trained.append(Trained(Member(name, models), scores, rounds))
     return trained
 
@@ -72,9 +78,8 @@ def pooled_stop(losses: Sequence[Sequence[float]]) -> int | None:
     return int(np.sum(padded, axis=0).argmin()) + 1
 
 
-def _finish(candidate: Candidate, rounds: int | None, rows: Rows) -> FittedLearner:
-    """Stop the fit, and make its attributions describe the population that `rows` stand for."""
-    model = candidate.stopped_at(rounds)
+def _covering(model: FittedLearner, rows: Rows) -> FittedLearner:
+    """With attributions that describe the population that `rows` stand for."""
     if np.ptp(rows.weight) == 0:
         return model
     scorer = model.scorer.with_covers(model.encoder.encode(rows.X), rows.weight)

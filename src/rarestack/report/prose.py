@@ -4,7 +4,7 @@ import pandas as pd
 
 from rarestack.cohort.label import event_definition
 from rarestack.decision.rules import describe_rule
-from rarestack.encoding.training_set import kept_non_events
+from rarestack.encoding.thinning import kept_non_events
 from rarestack.report.names import model_name
 from rarestack.report.style import Look
 from rarestack.settings.sections import Label, Preprocess, RecipeSettings, Split, Threshold
@@ -66,7 +66,7 @@ def methods(
         else "Each learner's fold models were averaged.",
         "They learnt graded labels, which rise through the limit with the measurement's rank."
         * (training.graded_labels and label.is_measured and recipe.preprocess.resampling == "none"),
-        f"They saw every event and a weighted sample of {thinned:,} non-events."
+        f"They saw every event and {thinned:,} non-events, sampled by risk and weighted."
         * bool(thinned < (train["event"] == 0).sum()),
         "Sampling weights were used in fitting, calibration, thresholds, metrics and intervals."
         * ("weight" in train),
@@ -81,9 +81,9 @@ def methods(
         f"{calibration} "
         f"Only training outcomes informed these steps. The threshold was chosen on the validation "
         f"rows to {describe_rule(rule)}; each baseline got its own by the same rule.",
-        "Logistic regression had asinh-scaled numbers with hinges, and ridge penalties tuned on "
-        "the training rows by marginal likelihood. An existing score is ranked as it is, and "
-        "calibrated on the training rows where a risk is needed.",
+        "Logistic regression had asinh-scaled numbers with hinges, and heavy-tailed penalties "
+        "tuned on the training rows by marginal likelihood. An existing score is ranked as it "
+        "is, and calibrated on the training rows where a risk is needed.",
         "Attributions use TreeSHAP for trees, exact values for linear models and integrated "
         "gradients for networks, carried through the meta-learner and calibrator by rescaling. "
         "They sum to the model's log-odds and approximate Shapley values. They describe the "

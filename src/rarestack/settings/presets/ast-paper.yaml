@@ -1,7 +1,7 @@
 # HybridNovel, from "A Hybrid Ensemble Framework for Rare Event Detection in Large-Scale Tabular Data".
 # Laid over ast.yaml.
 data: {bridge_assays: false}
-training: {refit: true, graded_labels: false, class_weights: true}
+training: {graded_labels: false, class_weights: true}
 preprocess: {impute: median}
 stack:
   learners: [lightgbm, elastic_net, mlp]

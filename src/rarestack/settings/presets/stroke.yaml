@@ -2,7 +2,7 @@
 # Prediction", with resampling inside the training folds.
 cohort: {subgroups: [gender]}
 label: {column: stroke, positive: 1}
-training: {folds: 3}
+training: {folds: 3, refit: false}
 preprocess: {impute: mean, unknown_level: true, correlation_limit: 0.8, top_k: 18,
              resampling: smote_smoteenn}
 stack: {learners: [random_forest, lightgbm], features: [probability], meta: network}
