@@ -1,6 +1,7 @@
 """Fit and score AutoGluon. Runs in AutoGluon's own environment, so it imports nothing of ours.
 
-Usage: python autogluon_fit.py FOLDER CORES, where FOLDER holds train.parquet and held.parquet.
+Usage: python -m benchmarks.autogluon_fit FOLDER CORES
+FOLDER holds train.parquet and held.parquet.
 """
 
 import importlib
@@ -13,6 +14,8 @@ import numpy as np
 import pandas as pd
 from autogluon.tabular import TabularPredictor
 
+from benchmarks.scoring_time import scoring_times
+
 # Imported before the clock starts, as ours are.
 for library in ("catboost", "fastai.tabular.all", "lightgbm", "torch", "xgboost"):
     importlib.import_module(library)
@@ -24,9 +27,6 @@ predictor = TabularPredictor("target", eval_metric="log_loss", path=folder / "mo
 predictor.fit(train, presets="medium_quality", num_cpus=cores)
 fit_seconds = time.perf_counter() - start
 predictor.persist()
-predictor.predict_proba(held.head(100))
-start = time.perf_counter()
-risk = predictor.predict_proba(held)[1].to_numpy(float)
-times = {"fit": fit_seconds, "predict": time.perf_counter() - start}
-np.save(folder / "risk.npy", risk)
+times = {"fit_s": fit_seconds} | scoring_times(predictor.predict_proba, held)
+np.save(folder / "risk.npy", predictor.predict_proba(held)[1].to_numpy(float))
 (folder / "times.json").write_text(json.dumps(times))

@@ -11,6 +11,16 @@ import pandas as pd
 
 from rarestack.study.commands import environment
 
+TABLES = [
+    "nhanes",
+    "stroke_df1",
+    "mammography",
+    "thyroid_sick",
+    "vehicle_fraud",
+    "bank_marketing",
+    "amazon_access",
+    "give_me_some_credit",
+]
 DATA_VARIABLE = "RARESTACK_TEST_DATA"
 RESULTS = Path(__file__).with_name("results")
 RARESTACK = (sys.executable, "-c", "from rarestack.cli import main; main()")
@@ -26,6 +36,16 @@ def data_folder() -> Path:
     if DATA_VARIABLE not in os.environ:
         sys.exit(f"Set {DATA_VARIABLE} to the data folder described in docs/benchmarks.md.")
     return Path(os.environ[DATA_VARIABLE]).resolve()
+
+
+def bench_split(table: str, split: int) -> tuple[pd.DataFrame, pd.Series, dict[str, pd.Series]]:
+    """A large table's rows and their partitions; and for NHANES, its graded training labels."""
+    rows = pd.read_parquet(data_folder() / f"bench/{table}.parquet")
+    splits = pd.read_parquet(data_folder() / f"bench/{table}.splits.parquet")
+    part = splits[f"split_{split}"]
+    train = splits[part == "train"]
+    graded = {"measurement": train["ast"], "limit": train["uln"]} if "ast" in train else {}
+    return rows, part, graded
 
 
 def timed(*command: object, cwd: Path | None = None) -> Cost:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import shap
 
-from benchmarks.common import data_folder, show
+from benchmarks.common import bench_split, show
 from rarestack import RareStackClassifier
 from rarestack.explanation.attribution import explain_stack
 from rarestack.stacking.stack import Stack
@@ -21,18 +21,16 @@ def fitted(
     columns: list[str] | None, calibration: str = "platt"
 ) -> tuple[Stack, np.ndarray, np.ndarray]:
     """The default stack on NHANES, its background, and some validation rows."""
-    rows = pd.read_parquet(data_folder() / "bench/nhanes.parquet")
-    splits = pd.read_parquet(data_folder() / "bench/nhanes.splits.parquet")
-    y, train = rows.pop("target"), splits["split_0"] == "train"
+    rows, part, graded = bench_split("nhanes", 0)
+    y, train = rows.pop("target"), part == "train"
     X = rows[columns or list(rows)]
-    graded = {"measurement": splits["ast"][train], "limit": splits["uln"][train]}
     stack = (
         RareStackClassifier({"calibration": {"method": calibration}})
         .fit(X[train], y[train], **graded)
         .model_.stack
     )
     background = stack.reference.background
-    return stack, background, stack.columns.matrix(X[splits["split_0"] == "validation"])
+    return stack, background, stack.columns.matrix(X[part == "validation"])
 
 
 def error(calibration: str) -> pd.DataFrame:

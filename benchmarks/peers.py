@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,8 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import RARESTACK, RESULTS, data_folder, show, timed
+from benchmarks.common import RARESTACK, RESULTS, TABLES, bench_split, data_folder, show, timed
+from benchmarks.scoring_time import scoring_times
 from rarestack import RareStackClassifier
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import metric_draws
@@ -30,16 +32,6 @@ from rarestack.settings.presets import preset_overlay
 from rarestack.settings.sections import Threshold
 from rarestack.study.commands import DVC
 
-TABLES = [
-    "nhanes",
-    "stroke_df1",
-    "mammography",
-    "thyroid_sick",
-    "vehicle_fraud",
-    "bank_marketing",
-    "amazon_access",
-    "give_me_some_credit",
-]
 AUTOGLUON = [
     "autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3",
     "torch==2.13.0",
@@ -47,6 +39,7 @@ AUTOGLUON = [
 ]
 OURS, THEIRS = "rarestack", "AutoGluon"
 RESAMPLES = 1000
+TIMES = ["fit_s", "batch_s", "one_row_ms"]
 
 
 @dataclass(frozen=True)
@@ -55,8 +48,7 @@ class Run:
     split: int
     system: str
     test: Scored
-    fit_seconds: float
-    microseconds_per_row: float
+    times: dict[str, float]
 
 
 def autogluon_python() -> Path:
@@ -70,38 +62,28 @@ def autogluon_python() -> Path:
 
 def fit_ours(
     train: pd.DataFrame, held: pd.DataFrame, settings: dict | None = None, **graded: pd.Series
-) -> tuple[np.ndarray, float, float]:
+) -> tuple[np.ndarray, dict]:
     start = time.perf_counter()
     model = RareStackClassifier(settings).fit(
         train.drop(columns="target"), train["target"], **graded
     )
-    fit_seconds = time.perf_counter() - start
-    model.predict_proba(held.head(100))
-    start = time.perf_counter()
-    return model.predict_proba(held)[:, 1], fit_seconds, time.perf_counter() - start
+    times = {"fit_s": time.perf_counter() - start} | scoring_times(model.predict_proba, held)
+    return model.predict_proba(held)[:, 1], times
 
 
-def fit_theirs(
-    train: pd.DataFrame, held: pd.DataFrame, python: Path
-) -> tuple[np.ndarray, float, float]:
+def fit_theirs(train: pd.DataFrame, held: pd.DataFrame, python: Path) -> tuple[np.ndarray, dict]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         train.to_parquet(folder / "train.parquet", index=False)
         held.to_parquet(folder / "held.parquet", index=False)
-        timed(python, Path(__file__).with_name("autogluon_fit.py"), folder, joblib.cpu_count())
-        times = json.loads((folder / "times.json").read_text())
-        return np.load(folder / "risk.npy"), times["fit"], times["predict"]
+        timed(python, "-m", "benchmarks.autogluon_fit", folder, joblib.cpu_count())
+        return np.load(folder / "risk.npy"), json.loads((folder / "times.json").read_text())
 
 
 def runs_on(table: str, split: int, python: Path) -> Iterator[Run]:
     """Every system fits on the training rows, and takes its threshold from validation."""
-    rows = pd.read_parquet(data_folder() / f"bench/{table}.parquet")
-    splits = pd.read_parquet(data_folder() / f"bench/{table}.splits.parquet")
-    part = splits[f"split_{split}"]
+    rows, part, graded = bench_split(table, split)
     train, held = rows[part == "train"], rows[part != "train"].drop(columns="target")
-    graded = {}
-    if "ast" in splits:
-        graded = {"measurement": splits["ast"][train.index], "limit": splits["uln"][train.index]}
     fits = {OURS: fit_ours(train, held, **graded), THEIRS: fit_theirs(train, held, python)}
     if graded:
         fits["rarestack, yes/no labels"] = fit_ours(train, held)
@@ -111,10 +93,10 @@ def runs_on(table: str, split: int, python: Path) -> Iterator[Run]:
     fits["HybridNovel"] = fit_ours(train, held, paper)
     event, is_test = rows["target"][held.index].to_numpy(), (part[held.index] == "test").to_numpy()
     rule = Threshold(**default_params()["threshold"])
-    for system, (risk, fit_seconds, predict_seconds) in fits.items():
+    for system, (risk, times) in fits.items():
         threshold = choose_threshold(event[~is_test], risk[~is_test], rule)
         test = Scored(event[is_test], risk[is_test], threshold)
-        yield Run(table, split, system, test, fit_seconds, 1e6 * predict_seconds / len(held))
+        yield Run(table, split, system, test, times)
 
 
 def scores(runs: list[Run]) -> pd.DataFrame:
@@ -122,7 +104,7 @@ def scores(runs: list[Run]) -> pd.DataFrame:
     return pd.DataFrame(
         {"table": run.table, "split": run.split, "system": run.system}
         | {name: run.test.metrics()[name] for name in columns}
-        | {"fit_s": run.fit_seconds, "predict_us_per_row": run.microseconds_per_row}
+        | run.times
         for run in runs
     )
 
@@ -153,11 +135,9 @@ def ratios(runs: list[Run]) -> pd.DataFrame:
         ours, theirs = (sum(own[system] for own in paired) for system in (OURS, THEIRS))
         draws[table] = ours / theirs
     spread = pd.DataFrame(draws).assign(mean=lambda frame: frame.mean(axis=1))
-    ratio.loc["mean"] = ratio.mean().where(
-        ~ratio.columns.isin(["fit_s", "predict_us_per_row"]), np.exp(np.log(ratio).mean())
-    )
+    ratio.loc["mean"] = ratio.mean().where(~ratio.columns.isin(TIMES), np.exp(np.log(ratio).mean()))
     ratio = ratio.assign(low=spread.quantile(0.025), high=spread.quantile(0.975))
-    return ratio[["pr_auc", "low", "high", "log_loss", "fit_s", "predict_us_per_row"]].reset_index()
+    return ratio[["pr_auc", "low", "high", "log_loss", *TIMES]].reset_index()
 
 
 def pipeline_costs(their_fit_seconds: float) -> pd.DataFrame:
@@ -187,12 +167,13 @@ def pipeline_costs(their_fit_seconds: float) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", default=TABLES)
-    parser.add_argument("--splits", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--splits", nargs="+", type=int, default=[0])
     parser.add_argument("--autogluon", type=Path, help="the Python of an AutoGluon environment")
     options = parser.parse_args()
     python = options.autogluon or autogluon_python()
     for library in ("catboost", "lightgbm", "scipy.optimize", "sklearn.neural_network"):
         importlib.import_module(library)
+    warnings.simplefilter("ignore", UserWarning)  # the guards' notices
     runs: list[Run] = []
     for table in options.tables:
         for split in options.splits:
@@ -201,14 +182,12 @@ def main() -> None:
             print(f"{table}, split {split}: done", file=sys.stderr, flush=True)
         if table == "nhanes":
             theirs = np.mean(
-                [r.fit_seconds for r in runs if (r.table, r.system) == (table, THEIRS)]
+                [r.times["fit_s"] for r in runs if (r.table, r.system) == (table, THEIRS)]
             )
             show("The pipeline on NHANES", pipeline_costs(float(theirs)), 2)
     means = scores(runs).drop(columns="split").groupby(["table", "system"], sort=False).mean()
     show(f"Test scores, mean of the splits, {joblib.cpu_count()} cores", means.reset_index(), 4)
     show("rarestack over AutoGluon (times: geometric mean)", ratios(runs))
-    if untouched := [run for run in runs if run.split == 0]:
-        show("Split 0 alone, whose test rows played no part in development", ratios(untouched))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,14 @@
-"""What thinning the non-events saves and costs, on 1,000,000 training rows with 0.2% events.
+"""What thinning saves and costs, on generated tables with 0.2% events.
 
-Usage: python -m benchmarks.thinning
+Usage: python -m benchmarks.thinning [TRAINING_ROWS ...]
 """
 
+import resource
+import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -12,24 +17,44 @@ from benchmarks.scale import SHAPES, make_table
 from rarestack import RareStackClassifier
 from rarestack.evaluation.metrics import Scored
 
-TRAINING_ROWS = 1_000_000
-# 67,000 thins these rows as hard as the default thins a table of five million.
-MOST_ROWS = (67_000, 200_000, None)
+SEEDS = (1, 2, 3)
+TEST_ROWS = 2_000_000
+SETTINGS = {"default": None, "all rows": {"training": {"most_rows": None}}}
 
 
-def main() -> None:
-    X = make_table(2 * TRAINING_ROWS, *SHAPES["5m"][1:])
-    y, results = X.pop("event").to_numpy(), []
-    for most_rows in MOST_ROWS:
-        start = time.perf_counter()
-        model = RareStackClassifier({"training": {"most_rows": most_rows}})
-        model.fit(X.iloc[:TRAINING_ROWS], y[:TRAINING_ROWS])
-        cost = {"most_rows": str(most_rows), "fit_s": time.perf_counter() - start}
-        risk = model.predict_proba(X.iloc[TRAINING_ROWS:])[:, 1]
-        metrics = Scored(y[TRAINING_ROWS:], risk, model.threshold_).metrics()
-        results.append(cost | {m: metrics[m] for m in ("pr_auc", "roc_auc", "observed_expected")})
-    show("On 1,000,000 other rows", pd.DataFrame(results), 4)
+def write_tables(folder: Path, rows: int, seed: int) -> None:
+    table = make_table(rows + TEST_ROWS, *SHAPES["5m"][1:], seed)
+    table[:rows].to_parquet(folder / "train.parquet")
+    table[rows:].to_parquet(folder / "test.parquet")
+
+
+def measure(folder: Path, settings: dict | None) -> dict[str, float]:
+    X = pd.read_parquet(folder / "train.parquet")
+    y, start = X.pop("event"), time.perf_counter()
+    model = RareStackClassifier(settings).fit(X, y)
+    cost = {
+        "fit_s": time.perf_counter() - start,
+        "peak_gb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2,
+    }
+    test = pd.read_parquet(folder / "test.parquet")
+    risk = model.predict_proba(test)[:, 1]
+    metrics = Scored(test["event"].to_numpy(), risk, model.threshold_).metrics()
+    return {name: metrics[name] for name in ("pr_auc", "roc_auc", "observed_expected")} | cost
+
+
+def main(sizes: list[int]) -> None:
+    results = []
+    # A process for each task, so that each peak is its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool, TemporaryDirectory() as name:
+        for rows, seed in ((rows, seed) for rows in sizes for seed in SEEDS):
+            pool.submit(write_tables, Path(name), rows, seed).result()
+            for title, settings in SETTINGS.items():
+                found = pool.submit(measure, Path(name), settings).result()
+                results.append({"rows": rows, "fitted on": title} | found)
+                print(seed, results[-1], file=sys.stderr, flush=True)
+    means = pd.DataFrame(results).groupby(["rows", "fitted on"], sort=False).mean()
+    show(f"On {TEST_ROWS:,} other rows, mean of {len(SEEDS)} seeds", means.reset_index(), 4)
 
 
 if __name__ == "__main__":
-    main()
+    main([int(rows) for rows in sys.argv[1:]] or [1_000_000, 5_000_000])
