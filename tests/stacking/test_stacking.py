@@ -1,12 +1,15 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
 
 from rarestack.encoding.rows import Rows
+from rarestack.settings.sections import Calibration
 from rarestack.stacking.calibration import fit_calibrator
+from rarestack.stacking.fitting import fit_blender
 from rarestack.stacking.meta_features import meta_features
-from rarestack.stacking.meta_learners import Weights
+from rarestack.stacking.meta_learners import Weights, meta_learner_named
 
 ALL_FEATURES = ["probability", "logit", "entropy", "mean", "range", "differences"]
 
@@ -54,3 +57,25 @@ def test_calibration_recovers_the_true_risk(method):
     event, score = (rng.random(20_000) < expit(truth)).astype(int), 3 * truth + 4
     calibrated = fit_calibrator(method, score, event, np.ones(20_000)).apply(score)
     assert np.abs(expit(calibrated) - expit(truth)).mean() < 0.012
+
+
+@pytest.mark.parametrize(("rows", "least", "most"), [(300, 0.9, 1), (300_000, 0.48, 0.54)])
+def test_a_trusted_slope_moves_only_as_far_as_the_evidence_asks(rows, least, most):
+    rng = np.random.default_rng(0)
+    score = rng.normal(-3, 1, rows)
+    event = (0.5 * score + rng.logistic(size=rows) > 0) * 1
+    platt = fit_calibrator("platt", score, event, np.ones(rows), is_trusted=True)
+    assert least < platt.slope < most
+    assert expit(platt.apply(score)).mean() == pytest.approx(event.mean(), rel=0.08)
+
+
+def test_between_learners_that_do_alike_the_weights_lean_to_the_additive_one():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(-2, 1, 500)
+    event = (truth + rng.logistic(size=500) > 0) * 1
+    scores = pd.DataFrame({"lightgbm": truth, "additive": truth})
+    layout = pd.DataFrame({"event": event, "weight": 1.0, "fold": np.arange(500) % 5})
+    meta_learner = meta_learner_named("weights", {"shrinkage": 15, "lean": 3})
+    blender, _ = fit_blender(scores, layout, ["logit"], meta_learner, Calibration(method="none"), 0)
+    other, additive = blender.meta_learner.scorer.coefficients
+    assert additive == pytest.approx(3 * other, rel=0.02)

@@ -48,7 +48,7 @@ def methods(
     stops = ", ".join(f"{model_name(name)} at round {n}" for name, n in rounds.items() if n)
     folds = "forward folds, whose first block was not scored" if split.time else "stratified folds"
     meta = {
-        "weights": "A logistic regression with non-negative weights, shrunk toward equal,",
+        "weights": "A logistic regression with non-negative weights, shrunk toward fixed shares,",
         "elastic_net": "An elastic-net logistic regression",
         "network": "A neural network",
     }[stack.meta]

@@ -131,7 +131,8 @@ learners:
               rounds: 10, patience: 4}
 
 meta_learners:
-  weights: {shrinkage: 5}  # non-negative weights, pulled toward equal
+  # Non-negative weights, pulled toward equal shares, of which `additive` has `lean`.
+  weights: {shrinkage: 15, lean: 3}
   elastic_net: {C: 1, l1_ratio: 0.5}
   network: {layers: [32, 16], activation: relu, knots: 0, dropout: 0.2, rate: 0.005, decay: 0.01,
             rounds: 6, patience: null}

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import fit_logistic, platt_targets
 
 LEAST_SLOPE = 1e-3
+# The prior standard deviation of the slope of a score that should need no calibration.
+TRUSTED_SLOPE_SD = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,14 @@ class Platt:
             rate, centre = np.average([event, score], axis=1, weights=weight)
             intercept = logit(rate) - slope * centre
         return cls(float(slope), float(intercept))
+
+    def shrunk(self, score: Array, weight: Array) -> Self:
+        """Turned toward a slope of 1, about the point that keeps the mean risk."""
+        risk = expit(self.apply(score))
+        information = weight * risk * (1 - risk)
+        centre = np.average(score, weights=information)
+        turn = (1 - self.slope) / (1 + TRUSTED_SLOPE_SD**2 * information @ (score - centre) ** 2)
+        return type(self)(float(self.slope + turn), float(self.intercept - turn * centre))
 
     def apply(self, score: Array) -> Array:
         return self.slope * score + self.intercept
@@ -54,7 +64,12 @@ Calibrator = Platt | Isotonic
 UNCALIBRATED = Platt(slope=1.0, intercept=0.0)
 
 
-def fit_calibrator(method: str, score: Array, event: Array, weight: Array) -> Calibrator:
+def fit_calibrator(
+    method: str, score: Array, event: Array, weight: Array, is_trusted: bool = False
+) -> Calibrator:
     if method == "none":
         return UNCALIBRATED
-    return (Platt if method == "platt" else Isotonic).fit(score, event, weight)
+    if method == "isotonic":
+        return Isotonic.fit(score, event, weight)
+    platt = Platt.fit(score, event, weight)
+    return platt.shrunk(score, weight) if is_trusted else platt

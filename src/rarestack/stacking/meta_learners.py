@@ -16,9 +16,14 @@ from rarestack.scorers.linear import Linear
 
 
 class Weights(Learner):
-    """A logistic regression with non-negative coefficients, shrunk toward equal shares."""
+    """A logistic regression with non-negative coefficients, shrunk toward fixed shares.
+
+    The shares are equal, but that the additive learner's is `lean` times another's. They matter
+    only where events are few, which is where regression is hardest to beat.
+    """
 
     shrinkage: PositiveFloat
+    lean: PositiveFloat = 1
 
     def encode(self, rows: Rows, seed: int) -> tuple[Encoder, Array]:
         return Encoder(), rows.X
@@ -27,19 +32,21 @@ class Weights(Learner):
         from scipy.optimize import minimize
 
         X, event, weight = rows.X.astype(float), rows.event, rows.weight
-        centre, equal = np.average(X, axis=0, weights=weight), np.full(X.shape[1], 1 / X.shape[1])
+        centre = np.average(X, axis=0, weights=weight)
+        shares = np.array([self.lean if name == "additive" else 1 for name in rows.columns.names])
+        shares = shares / shares.sum()
         # Each input in units of true log-odds, so that equal shares mean equal say.
         slopes = np.array([fit_logistic(x[:, None], event, weight, 1e-3)[0][0] for x in X.T])
         scaled = (X - centre) * slopes.clip(min=0)
 
         def loss(theta: Array) -> tuple[float, Array]:
-            score, uneven = scaled @ theta[:-1] + theta[-1], theta[:-1] - equal
+            score, uneven = scaled @ theta[:-1] + theta[-1], theta[:-1] - shares
             residual = weight * (expit(score) - event)
             value = weight @ cross_entropy(score, event) + self.shrinkage * uneven @ uneven / 2
             return value, np.append(residual @ scaled + self.shrinkage * uneven, residual.sum())
 
         bounds = [*[(0, None)] * X.shape[1], (None, None)]
-        theta = minimize(loss, np.append(equal, 0), jac=True, bounds=bounds, tol=1e-12).x
+        theta = minimize(loss, np.append(shares, 0), jac=True, bounds=bounds, tol=1e-12).x
         coefficients = theta[:-1] * slopes.clip(min=0)
         return Fit(Linear(coefficients, float(theta[-1] - centre @ coefficients)))
 
