@@ -3,6 +3,13 @@ from support import lay_study, patients, run_stages
 
 from rarestack import load
 
+RUN_DVC = {"test_pipeline", "test_folder", "test_cli", "test_faults", "test_version_1"}
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.stem not in RUN_DVC)
+
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
