@@ -4,6 +4,7 @@ The paper's are their libraries' own classifiers, near the defaults, on median-i
 standardised inputs. They write scores only, and never join a stack.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,9 @@ from rarestack.learners.additive import Additive
 from rarestack.learners.fitting import Prepared, fit_learner
 
 SVM_ROWS = 8000
+
+# The MLPs are meant to stop at their last epoch.
+warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations", module="sklearn")
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def train_members(
     seed: int,
 ) -> list[Trained]:
     """Train each of `learners`. None affects another, so they may be trained apart."""
-    count = len(data.folds)
+    count, names = len(data.folds), ", ".join(learners)
     fit_rows = [data.rows.take(fold.fit) for fold in data.folds]
     held_rows = [data.rows.take(fold.held) for fold in data.folds]
     options = (training.class_weights, preprocess)
@@ -42,7 +42,7 @@ def train_members(
     run = run_here if preprocess.resampling == "none" else run_anywhere
     prepared = run(prepare, tasks_with_refit if refit else tasks)
     fits = [(each, prepared[k], seed + k) for each in learners.values() for k in range(count)]
-    candidates = run_anywhere(fit_learner, fits, f"Fitting {', '.join(learners)} on {count} folds")
+    candidates = run_anywhere(fit_learner, fits, f"Fitting {names} on {count} folds")
     by_learner = [candidates[start : start + count] for start in range(0, len(fits), count)]
     stops = [pooled_stop([candidate.fit.losses for candidate in own]) for own in by_learner]
     stopped = [
@@ -50,7 +50,7 @@ def train_members(
         for learner, rounds in zip(learners.values(), stops, strict=True)
     ]
     refits = [(learner, prepared[-1], seed) for learner in stopped]
-    wholes = run_anywhere(fit_learner, refits, "Refitting on all rows") if refit else []
+    wholes = run_anywhere(fit_learner, refits, f"Refitting {names}") if refit else []
     trained = []
     for place, (name, by_fold, rounds) in enumerate(zip(learners, by_learner, stops, strict=True)):
         models = run_here(Candidate.stopped_at, [(candidate, rounds) for candidate in by_fold])

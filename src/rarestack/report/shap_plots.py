@@ -1,6 +1,7 @@
 """shap's own plots, sized for the report. None is given a row's raw values."""
 
 import textwrap
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,7 +31,8 @@ def beeswarm(
     explanation = shap.Explanation(
         values.to_numpy(), data=ranks.to_numpy(), feature_names=look.ticks(values)
     )
-    with _sheet(title, _height(values.shape[1]), unit) as figure:
+    with _sheet(title, _height(values.shape[1]), unit) as figure, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "All-NaN slice")  # a category has no colours to scale
         shap.plots.beeswarm(
             explanation,
             TOP,
@@ -71,7 +73,7 @@ def force(effects: pd.Series, base: float, look: Look) -> Figure:
     plt.switch_backend("agg")
     figure = shap.plots.force(
         base, effects.to_numpy(), feature_names=look.ticks(effects.index), out_names="Log-odds",
-        matplotlib=True, show=False, contribution_threshold=0,
+        matplotlib=True, show=False, contribution_threshold=0, text_rotation=30,
     )  # fmt: skip
     for text in figure.axes[0].texts:  # its key, in TeX, would overprint the title
         text.set_visible(not text.get_text().startswith(("$", "higher", "lower")))
