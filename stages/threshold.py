@@ -1,6 +1,7 @@
-"""Choose every model's cut-off on the validation rows."""
+"""Choose every model's cut-off, and the stack's zones, on the validation rows."""
 
 from rarestack.decision.rules import choose_threshold
+from rarestack.decision.zones import Zones
 from rarestack.settings.sections import Threshold
 from stages import store
 
@@ -14,4 +15,6 @@ def run(threshold: Threshold, baselines: list[str]) -> None:
         name: choose_threshold(rows.event, risks[name].to_numpy(), threshold, rows.weight)
         for name in risks
     }
+    zones = Zones.choose(rows.event, risks["stack"].to_numpy(), threshold, rows.weight)
     store.save("thresholds.json", chosen)
+    store.save("zones.json", vars(zones))

@@ -19,6 +19,7 @@ from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
 from rarestack.decision.rules import choose_threshold
+from rarestack.decision.zones import Zones
 from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.model import Model
 from rarestack.model.provenance import provenance
@@ -135,7 +136,8 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         scored = fitted.out_of_fold if validation is None else self._score_validation(*validation)
         event, risk, weight = (scored[name].to_numpy() for name in ("event", "risk", "weight"))
         self.threshold_ = choose_threshold(event, risk, settings.threshold, weight)
-        self.model_ = replace(self.model_, threshold=self.threshold_)
+        zones = Zones.choose(event, risk, settings.threshold, weight)
+        self.model_ = replace(self.model_, threshold=self.threshold_, zones=zones)
         return self
 
     def predict_proba(self, X: Any, **keywords: Any) -> Array:
@@ -147,6 +149,11 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
         """`event_` for each row whose risk reaches `threshold_`, else the other class."""
         flagged = self._risk(X, **keywords) >= self.threshold_
         return self.classes_[(flagged == (self.classes_[1] == self.event_)).astype(int)]
+
+    def predict_zone(self, X: Any, **keywords: Any) -> Array:
+        """`rule_out`, `uncertain` or `rule_in` for each row, as to `event_`."""
+        risk = self._risk(X, **keywords)
+        return self.model_.zone(risk)
 
     def explain(self, X: Any, **keywords: Any) -> pd.DataFrame:
         """Each predictor's share of each row's log-odds of `event_`; see `Model.explain`."""

@@ -24,6 +24,11 @@ class FittedRows:
         chance = 2 * (counts == 2).sum() / len(X) + MOST_HASHES / 2**32
         return cls(hashes[counts == 1][:MOST_HASHES], float(chance))
 
+    def joined(self, other: Self | None) -> Self:
+        if other is None:
+            return self
+        return type(self)(np.union1d(self.hashes, other.hashes), self.chance + other.chance)
+
     def count_in(self, X: Array) -> int:
         """How many of these rows, at least, it was fitted on; 0 if no more match than by chance."""
         found, expected = int(np.isin(_hashes(X), self.hashes).sum()), self.chance * len(X)

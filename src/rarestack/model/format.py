@@ -9,6 +9,7 @@ from typing import Any
 
 from rarestack.baselines.existing import ScoreCalibration
 from rarestack.cohort.rules import CohortRules, Criterion
+from rarestack.decision.zones import Zones
 from rarestack.encoding import transforms
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.encoder import Encoder
@@ -35,8 +36,10 @@ KIND = "$kind"
 PARTS: dict[str, tuple[Any, str]] = {
     "model": (
         Model,
-        "schema cohort stack threshold title names simulated provenance fitted_rows comparators",
+        "schema cohort stack threshold title names simulated provenance fitted_rows comparators "
+        "zones",
     ),
+    "zones": (Zones, "low high"),
     "fitted_rows": (FittedRows, "hashes chance"),
     "comparator": (Comparator, "name calibration threshold"),
     "score_calibration": (ScoreCalibration, "fill is_risk slope intercept"),

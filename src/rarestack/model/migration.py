@@ -61,6 +61,7 @@ def from_format_1(old: Document) -> Document:
         "threshold": clear_of_rounding(old["threshold"]),
         "fitted_rows": None,
         "comparators": [],
+        "zones": None,
     }
     return _part(
         "model", schema=schema, cohort=cohort, stack=stack, simulated=old["is_simulated"], **kept

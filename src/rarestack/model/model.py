@@ -13,7 +13,9 @@ from scipy.special import expit
 from rarestack.baselines.existing import ScoreCalibration
 from rarestack.cohort.rules import CohortRules
 from rarestack.core.arrays import Array
+from rarestack.core.errors import UserError
 from rarestack.core.remedies import speaking_of
+from rarestack.decision.zones import Zones
 from rarestack.explanation.attribution import explain_stack
 from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.guards import Guards
@@ -73,6 +75,8 @@ class Model:
     fitted_rows: FittedRows | None = None
     # Each existing score's calibration and threshold, for `validate`.
     comparators: Sequence[Comparator] = ()
+    # None in a model from format 1.
+    zones: Zones | None = None
 
     def predict_proba(self, frame: RawRows, **keywords: Any) -> Array:
         """Calibrated risks: as in scikit-learn, two columns, of which the second is the event's."""
@@ -82,6 +86,10 @@ class Model:
     def predict(self, frame: RawRows, **keywords: Any) -> Array:
         """1 for each row whose probability reaches `threshold`, else 0."""
         return (self.predict_proba(frame, **keywords)[:, 1] >= self.threshold).astype(int)
+
+    def predict_zone(self, frame: RawRows, **keywords: Any) -> Array:
+        """`rule_out`, `uncertain` or `rule_in` for each row; docs/methods.md has the guarantee."""
+        return self.zone(self.predict_proba(frame, **keywords)[:, 1])
 
     def explain(self, frame: RawRows, **keywords: Any) -> pd.DataFrame:
         """Each predictor's share of each row's log-odds.
@@ -138,6 +146,14 @@ class Model:
 
     def risk(self, X: Array) -> Array:
         return expit(self.stack.log_odds(X))
+
+    def zone(self, risk: Array) -> Array:
+        if self.zones is None:
+            raise UserError(
+                "This model is older than zones. Export it again with `rarestack run`, or give it "
+                "zones with `rarestack recalibrate`."
+            )
+        return self.zones.of(risk)
 
     def _read(
         self, rows: RawRows, allow_out_of_range: bool = False, **keywords: Any

@@ -16,7 +16,7 @@ from rarestack.explanation.attribution import explain_stack
 from rarestack.model.model import Model
 from rarestack.schema.cells import Cells
 from rarestack.settings.sections import Reading
-from rarestack.sources.table import read_pieces
+from rarestack.sources.table import Table, read_pieces
 
 REASONS = 3
 EXPLAINED_AT_ONCE = 4096
@@ -35,6 +35,7 @@ class Request:
     reading: Reading = field(default_factory=Reading)
     explain: bool = False
     allow_out_of_range: bool = False
+    zones: bool = False
 
 
 def predict_file(model: Model, source: Path, target: Path, request: Request) -> Tally:
@@ -49,21 +50,24 @@ def predict_file(model: Model, source: Path, target: Path, request: Request) -> 
     if source.is_dir():
         pieces = _score_folder(model, source, request, tally)
     else:
-        pieces = _score_pieces(model, source, request, tally)
+        pieces = score_tables(model, read_pieces(source, request.reading), request, tally)
     with whole(target) as partial:
         _write(tracked(pieces, "Scoring"), partial, target.suffix.lower())
     return tally
 
 
-def _score_pieces(
-    model: Model, source: Path, request: Request, tally: Tally
+def score_tables(
+    model: Model, pieces: Iterable[Table], request: Request, tally: Tally
 ) -> Iterator[pd.DataFrame]:
+    """The scores of each piece of one table. The guards have their say after the last."""
     cells, guards = None, model.guards()
-    for piece in read_pieces(source, request.reading):
+    for piece in pieces:
         cells = Cells(piece, request.reading, cells)
         _, X = model.clean(cells, guards)
         risk = model.risk(X)
         scores = pd.DataFrame({"probability": risk, "flag": (risk >= model.threshold).astype(int)})
+        if request.zones:
+            scores["zone"] = pd.array(model.zone(risk), dtype="str")
         if model.cohort.id and cells.has(model.cohort.id):
             scores.insert(0, model.cohort.id, cells.text(model.cohort.id))
         tally.rows += len(scores)
@@ -95,8 +99,8 @@ def _score_folder(
 
 
 def _score_whole(model: Model, source: Path, request: Request) -> tuple[pd.DataFrame, Tally]:
-    tally = Tally()
-    return pd.concat(_score_pieces(model, source, request, tally)), tally
+    tally, pieces = Tally(), read_pieces(source, request.reading)
+    return pd.concat(score_tables(model, pieces, request, tally)), tally
 
 
 def _reasons(model: Model, X: Array) -> pd.DataFrame:

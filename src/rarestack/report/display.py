@@ -10,6 +10,7 @@ from rarestack.report.style import Look, Tables
 MOST_ROWS = 60
 MOST_COMPARATORS = 3
 _SHARES = {"share", "event_rate", "flagged", "missing_before", "missing_now"}
+_SHARES |= {"share_of_people", "share_of_events", "share_of_non_events"}
 _HEADINGS = METRICS | {
     "column": "Predictor",
     "n": "Count",
@@ -20,6 +21,7 @@ _HEADINGS = METRICS | {
     "low": "5th lowest",
     "high": "5th highest",
     "iqr": "IQR",
+    "share_of_non_events": "Share of non-events",
     "psi": "Stability index",
     "distinct": "Distinct values",
 }
@@ -100,6 +102,7 @@ def _formatted(table: pd.DataFrame, look: Look) -> pd.DataFrame:
         "column": look.name,
         "subgroup": look.name,
         "step": look.say,
+        "zone": lambda zone: zone.replace("_", " ").capitalize(),
         "model": model_name,
         "metric": METRICS.__getitem__,
     }

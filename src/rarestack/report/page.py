@@ -23,6 +23,7 @@ class Page:
     methods: list[str]
     sample_size: str = ""
     export: str = ""
+    zones: str = ""
 
 
 def render(page: Page, tables: Tables, files: Files, look: Look) -> str:

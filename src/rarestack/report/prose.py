@@ -14,6 +14,22 @@ def outcome_sentence(label: Label, look: Look) -> str:
     return f"An event is a row whose {look.name(label.column)} {event_definition(label)}."
 
 
+def zones_promise(rule: Threshold) -> str:
+    return (
+        f"The cut-offs aim to rule out at most {100 * rule.rule_out:g}% of events, and to rule in "
+        f"at most {100 * rule.rule_in:g}% of non-events, on average. The table has held-out rows. "
+    )
+
+
+def zones_sentence(low: float, high: float) -> str:
+    below = f"rules out below a risk of {100 * low:.3g}%"
+    above = f"rules in above {100 * high:.3g}%"
+    return (
+        f"The model file {below if low > 0 else 'had too few events to rule anyone out'}, and "
+        f"{above if high < 1 else 'had too few non-events to rule anyone in'}."
+    )
+
+
 def unused_findings(unused: dict[str, str]) -> list[str]:
     shown = [f"{name} ({reason})" for name, reason in list(unused.items())[:6]]
     more = f" and {len(unused) - 6} more" if len(unused) > 6 else ""

@@ -63,5 +63,6 @@ def study_report(
         ],
         sample_size=sample_size_sentence(described["sample_size"]),
         export=headline.export_sentence(design.export),
+        zones=prose.zones_promise(design.rule) + prose.zones_sentence(**design.export["zones"]),
     )
     return files | {"report.html": render(page, tables | described, files, look).encode()}

@@ -81,6 +81,8 @@ threshold:                 # chosen on validation; a row is flagged when probabi
   alert_budget: 0.05       # budget: flag at most this share of rows
   recall_floor: 0.8        # recall: find at least this share of events...
   confidence: 0.95         # ...with this confidence
+  rule_out: 0.05           # zones: at most this share of events is ruled out...
+  rule_in: 0.05            # ...and of non-events ruled in
 
 # Any of dummy, logistic, balanced_logistic, random_forest, extra_trees, hist_boosting,
 # xgboost, lightgbm, catboost, svm, mlp, deep_mlp.

@@ -228,6 +228,8 @@ class Threshold(Section):
     alert_budget: Share
     recall_floor: Share
     confidence: Share
+    rule_out: Share
+    rule_in: Share
 
 
 class Evaluation(Section):

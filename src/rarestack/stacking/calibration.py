@@ -39,6 +39,9 @@ class Platt:
     def apply(self, score: Array) -> Array:
         return self.slope * score + self.intercept
 
+    def then(self, line: "Platt") -> Self:
+        return type(self)(line.slope * self.slope, line.slope * self.intercept + line.intercept)
+
 
 @dataclass(frozen=True)
 class Isotonic:
@@ -58,6 +61,9 @@ class Isotonic:
 
     def apply(self, score: Array) -> Array:
         return logit(np.interp(score, self.scores, self.risks))
+
+    def then(self, line: Platt) -> Self:
+        return type(self)(self.scores, expit(line.apply(logit(self.risks))))
 
 
 Calibrator = Platt | Isotonic

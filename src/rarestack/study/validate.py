@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.cohort.groups import groups_of, id_values, site_names
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.files import WRITTEN, write_files, write_metrics
@@ -14,16 +13,16 @@ from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.intervals import estimate
 from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.tables import flow_table, model_table, performance
+from rarestack.evaluation.zones import zone_table
+from rarestack.model.labelled import read_labelled
 from rarestack.model.model import Model
 from rarestack.report.data_figures import drift_figure
 from rarestack.report.evaluation_figures import evaluation_figures
-from rarestack.report.headline import evidence_method
+from rarestack.report.headline import evidence_method, of_stack
 from rarestack.report.page import Page, render
-from rarestack.report.prose import outcome_sentence
+from rarestack.report.prose import outcome_sentence, zones_sentence
 from rarestack.report.style import Figures, Look, Tables, exhibits
-from rarestack.schema.cells import Cells
 from rarestack.settings.sections import Reading
-from rarestack.sources.table import read_table
 
 RESAMPLES = 1000
 PARTITION = "new"
@@ -38,47 +37,35 @@ def validate(
     is_ours = WRITTEN in present or present in (set(), {"exhibits"}, _OUTPUTS)
     if folder.is_file() or not is_ours:
         raise UserError(f"{folder} already holds other files. Name a new or empty folder.")
-    cells, guards, rules = Cells(read_table(source, reading), reading), model.guards(), model.cohort
-    outcome, exclusions = rules.apply(cells, {})
-    rows, columns = outcome.table.index, model.stack.columns
-    _, X = model.clean(cells, guards, rows)
-    if not allow_out_of_range:
-        guards.check_units()
-    notes = [*outcome.notes, *cells.table.remarks, *cells.notes(cells.table.frame.columns)]
-    ties = {
-        role: own[rows]
-        for role, own in id_values(cells, rules.id, rules.person, rules.group).items()
-    }
-    person = groups_of([own for role, own in ties.items() if role != "group"], rows.to_numpy())
-    group = groups_of(list(ties.values()), rows.to_numpy())
-    outcomes = outcome.table.reset_index(drop=True).join(rules.extras(cells, rows, person))
-    if "group" in ties and group is not None:
-        outcomes["site"] = site_names(ties["group"].reset_index(drop=True), group, person)
-    dataset = Dataset(outcomes[[]], outcomes)
+    rows = read_labelled(model, source, reading, allow_out_of_range)
+    dataset, X = rows.dataset, rows.X
     scored = Scored(dataset.event, model.risk(X), model.threshold, dataset.weight)
-    evidence = Evidence(PARTITION, {STACK: [scored], **_comparators(model, dataset)}, person, group)
+    models = {STACK: [scored], **_comparators(model, dataset)}
+    evidence = Evidence(PARTITION, models, dataset.person, dataset.group)
     estimates = estimate(evidence, RESAMPLES, seed=0)
     tables = performance(evidence, estimates, dataset, RESAMPLES, seed=0) | {
         "models": model_table(evidence.models, PARTITION),
-        "drift": drift_table(X, columns, model.stack.reference),
-        "flow": flow_table(len(cells), exclusions, {"evaluated": scored.event}),
+        "drift": drift_table(X, model.stack.columns, model.stack.reference),
+        "flow": flow_table(rows.rows_read, rows.exclusions, {"evaluated": scored.event}),
     }
+    if model.zones:
+        tables["zones"] = zone_table(model.zones, scored)
     look = Look(model.names, model.is_simulated)
-    findings = [*_overlap(model, X), *_drift_findings(tables["drift"], look), *guards.notices()]
-    if rules.weight and "weight" not in outcomes:
-        findings.append(f"The file has no {rules.weight.name}, so each row counts once.")
+    findings = _overlap(model, X) or _miscalibration(of_stack(tables))
+    findings += [*_drift_findings(tables["drift"], look), *rows.notices]
     page = Page(
         title=f"{model.title}: validation on new data",
         outcome=outcome_sentence(model.cohort.label, look),
         is_study=False,
         findings=findings,
-        notes=notes,
+        notes=rows.notes,
         methods=[
             "The model and its threshold were frozen; nothing was fitted on these rows. They were "
             "cleaned and labelled by the study's rules. If some were also in the study, these "
             "figures are too kind.",
             evidence_method(tables["evidence"].iloc[0]),
         ],
+        zones=zones_sentence(**vars(model.zones)) if model.zones else "",
     )
     files = exhibits("exhibits", tables, _figures(tables, look), look)
     write_files(folder, files | {"report.html": render(page, tables, files, look).encode()})
@@ -102,6 +89,13 @@ def _overlap(model: Model, X: Array) -> list[str]:
     finding = f"The model was fitted on at least {seen:,} of these {len(X):,} rows"
     finding += ", so its scores here are too kind."
     return [finding] if seen else []
+
+
+def _miscalibration(stack: pd.DataFrame) -> list[str]:
+    ratios = stack.loc[["observed_expected", "calibration_slope"]]
+    is_off = ((ratios["low"] > 1) | (ratios["high"] < 1)) & ((ratios["value"] - 1).abs() > 0.1)
+    finding = "Its risks are miscalibrated here. `rarestack recalibrate` can fit them to this site."
+    return [finding] if is_off.any() and stack.loc["roc_auc", "low"] > 0.5 else []
 
 
 def _drift_findings(drift: pd.DataFrame, look: Look) -> list[str]:

@@ -1,0 +1,117 @@
+"""Fitting a model's risks to another site. Its learners, and so its ranking, stay as they are."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from rarestack.baselines.existing import calibrate_existing
+from rarestack.cohort.dataset import Dataset
+from rarestack.cohort.folds import cut_folds
+from rarestack.core.arrays import Array
+from rarestack.core.errors import UserError
+from rarestack.decision.rules import choose_threshold
+from rarestack.decision.zones import Zones
+from rarestack.model.fitted_rows import FittedRows
+from rarestack.model.model import Comparator, Model
+from rarestack.settings.params import default_params, overlaid
+from rarestack.settings.sections import Threshold, parse
+from rarestack.stacking.calibration import Platt
+
+LEAST_EVENTS = 10
+EVENTS_FOR_A_SLOPE = 100
+LEAST_SLOPE = 0.1
+MOST_FITTED_SHARE = 0.02
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Recalibrated:
+    model: Model
+    line: Platt
+    # Each row's risk and threshold, from a recalibration that never saw it.
+    cross_fitted_risk: Array
+    cross_fitted_threshold: Array
+
+
+def recalibrate(model: Model, dataset: Dataset, X: Array) -> Recalibrated:
+    """The intercept alone when events are few, else the slope too; then the cut-offs anew."""
+    event, weight, score = dataset.event, dataset.fit_weight, model.stack.log_odds(X)
+    has_slope, rule = _count_events(model, dataset, X) >= EVENTS_FOR_A_SLOPE, _rule_of(model)
+
+    def fit(rows: Array | slice) -> Platt:
+        return (Platt.fit if has_slope else _shift)(score[rows], event[rows], weight[rows])
+
+    line = fit(slice(None))
+    if line.slope < LEAST_SLOPE:
+        raise UserError(
+            "The model hardly ranks these rows' events above the rest, and recalibration cannot "
+            "mend that. Look at `rarestack validate`, or start a study on this file."
+        )
+    blender = model.stack.blender
+    stack = replace(model.stack, blender=replace(blender, calibrator=blender.calibrator.then(line)))
+    risk = expit(stack.log_odds(X))
+    step = {"rows": len(event), "events": int(event.sum()), **vars(line)}
+    renewed = replace(
+        model,
+        stack=stack,
+        threshold=choose_threshold(event, risk, rule, weight),
+        zones=Zones.choose(event, risk, rule, weight),
+        comparators=_comparators(model, dataset, rule),
+        fitted_rows=FittedRows.of(X).joined(model.fitted_rows),
+        provenance=model.provenance
+        | {"recalibrations": [*model.provenance.get("recalibrations", []), step]},
+    )
+    # A fold's threshold may come from too few events for a rule that promises a recall.
+    fold_rule = rule if rule.rule != "recall" else rule.model_copy(update={"confidence": 0.5})
+    risks, thresholds, order = (
+        np.empty(len(event)),
+        np.empty(len(event)),
+        np.lexsort([event, score]),
+    )
+    person = None if dataset.person is None else dataset.person[order]
+    for fold in cut_folds(event[order], person, None, FOLDS, seed=0):
+        seen, held = order[fold.fit], order[fold.held]
+        own = expit(fit(seen).apply(score))
+        risks[held] = own[held]
+        thresholds[held] = choose_threshold(event[seen], own[seen], fold_rule, weight[seen])
+    return Recalibrated(renewed, line, risks, thresholds)
+
+
+def _count_events(model: Model, dataset: Dataset, X: Array) -> int:
+    """People in the rarer class, if the rows can recalibrate this model at all."""
+    person = np.arange(len(dataset)) if dataset.person is None else dataset.person
+    others, events = (len(np.unique(person[dataset.event == label])) for label in (0, 1))
+    if min(events, others) < LEAST_EVENTS:
+        raise UserError(
+            f"The file holds {events:,} people with the event and {others:,} without. "
+            f"Recalibration takes at least {LEAST_EVENTS} of each."
+        )
+    seen = model.fitted_rows.count_in(X) if model.fitted_rows else 0
+    if seen > MOST_FITTED_SHARE * len(X):
+        raise UserError(
+            f"The model was fitted on at least {seen:,} of these {len(X):,} rows, so its scores "
+            "for them are too kind to calibrate by. Leave those rows out."
+        )
+    return min(events, others)
+
+
+def _shift(score: Array, event: Array, weight: Array) -> Platt:
+    """The intercept that makes the expected events the observed ones."""
+    return Platt(1.0, brentq(lambda by: weight @ (expit(score + by) - event), -50, 50))
+
+
+def _rule_of(model: Model) -> Threshold:
+    recorded = model.provenance["settings"].get("threshold", {})
+    return parse(Threshold, overlaid(default_params()["threshold"], recorded))
+
+
+def _comparators(model: Model, dataset: Dataset, rule: Threshold) -> list[Comparator]:
+    """An existing score in the file is recalibrated too, so that later comparisons stay fair."""
+    renewed = {own.name: own for own in model.comparators}
+    for name, calibration in calibrate_existing(dataset).items():
+        risk = calibration.risk(dataset.existing_scores[name].to_numpy())
+        threshold = choose_threshold(dataset.event, risk, rule, dataset.weight)
+        renewed[name] = Comparator(name, calibration, threshold)
+    return list(renewed.values())
