@@ -104,7 +104,7 @@ stages:
            data/split/validation.parquet, data/split/validation_outcomes.parquet,
            stages/threshold.py, src/rarestack/decision]
     params: [threshold, baselines]
-    outs: [data/thresholds.json]
+    outs: [data/thresholds.json, data/zones.json]
 
   cross_validate:
     foreach: ${cross_validation.resampling}
@@ -132,12 +132,13 @@ stages:
     cmd: python -m stages evaluate
     deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
            data/stack/ablations.parquet, data/baselines, data/thresholds.json, data/cross_validation,
-           data/existing, data/headline, data/cohort/all_outcomes.parquet, data/split,
+           data/zones.json, data/existing, data/headline, data/cohort/all_outcomes.parquet,
+           data/cohort/strata.parquet, data/split,
            stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [seed, data.source, threshold, baselines, evaluation, cross_validation.resampling]
-    outs: [data/evaluation.joblib, data/predictions.parquet, plots/data/roc.csv,
-           plots/data/precision_recall.csv, plots/data/calibration.csv, plots/data/threshold.csv,
-           plots/data/confusion.csv]
+    outs: [data/evaluation.joblib, data/predictions.parquet, data/comparable.parquet,
+           plots/data/roc.csv, plots/data/precision_recall.csv, plots/data/calibration.csv,
+           plots/data/threshold.csv, plots/data/confusion.csv]
     metrics:
       - metrics/validation.json: {cache: false}
       - metrics/test.json: {cache: false}
@@ -156,6 +157,7 @@ stages:
     deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort, data/split/train.parquet, data/split/train_outcomes.parquet,
            data/stack/stack.joblib, data/refit.joblib, data/existing, data/thresholds.json,
+           data/zones.json,
            stages/export.py, src/rarestack]
     params: [data, cohort, label, split, threshold, export, report]
     outs: [data/model.zip, data/export.json]

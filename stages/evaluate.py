@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from rarestack.core.files import write_csv
+from rarestack.decision.zones import Zones
+from rarestack.evaluation.comparison import comparable_scores, row_identities
 from rarestack.evaluation.cross_validation import cross_validation_tables, mean_metrics
 from rarestack.evaluation.curves import plot_data
 from rarestack.evaluation.study import (
@@ -13,6 +15,7 @@ from rarestack.evaluation.study import (
     partition_metrics,
     with_partitions,
 )
+from rarestack.evaluation.zones import refitted_zone_table, zone_table
 from rarestack.settings.sections import Evaluation, Threshold
 from stages import store
 
@@ -32,21 +35,25 @@ def run(
         return HeldOut.partition(name, outcomes, risks, thresholds)
 
     validation, test = (partition(name, risks.loc[name]) for name in ("validation", "test"))
-    headline, predicted = test, [validation, test]
-    if (evidence := store.load("headline/evidence.json")) != "test":
-        outcomes = with_partitions(
-            store.load("cohort/all_outcomes.parquet"), store.load("split/rows.joblib")
-        )
-        headline = HeldOut.refitted(
-            evidence, outcomes, store.load("headline/scores.parquet"), threshold
-        )
-        predicted = [headline]
+    partitions = store.load("split/rows.joblib")
+    identity = row_identities(store.load("cohort/strata.parquet")["key"].to_numpy())
+    comparable = [comparable_scores(validation.evidence, identity[partitions["validation"]])]
+    if (evidence := store.load("headline/evidence.json")) == "test":
+        headline, predicted = test, [validation, test]
+        zones = zone_table(Zones(**store.load("zones.json")), test.evidence.models["stack"][0])
+    else:
+        outcomes = with_partitions(store.load("cohort/all_outcomes.parquet"), partitions)
+        scores = store.load("headline/scores.parquet")
+        headline = HeldOut.refitted(evidence, outcomes, scores, threshold)
+        predicted, zones = [headline], refitted_zone_table(scores, threshold)
+        comparable.append(comparable_scores(headline.evidence, identity))
     ablations = partition("validation", store.load("stack/ablations.parquet"))
     tables = evaluation_tables(
         validation, test, ablations, headline, threshold, evaluation.resamples, seed
     )
     by_method = {method: store.load(f"cross_validation/{method}.parquet") for method in resampling}
-    tables |= cross_validation_tables(by_method, threshold)
+    tables |= cross_validation_tables(by_method, threshold) | {"zones": zones}
+    store.save("comparable.parquet", pd.concat(comparable, ignore_index=True))
     store.save("evaluation.joblib", tables)
     store.save(
         "predictions.parquet", pd.concat([own.predictions for own in predicted], ignore_index=True)

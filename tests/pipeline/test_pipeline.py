@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 
+import pandas as pd
 import pytest
 from imports import reached
 from support import QUICK, ROOT, call, edit_params, metrics_of, repro
@@ -153,3 +154,9 @@ def test_each_of_the_papers_ablations_is_one_command_and_trains_nothing(original
     assert (loss["old"], loss["new"]) == tuple(
         metrics_of(own, "validation")["log_loss"] for own in (original, study)
     )
+    found = json.loads(call(study, "rarestack", "compare", "main", "ablation", "--json").stdout)
+    assert found["log_loss"]["low"] < found["log_loss"]["difference"] < found["log_loss"]["high"]
+    headline = pd.read_csv(
+        original / "plots/evaluation/headline.csv", index_col=["model", "metric"]
+    )
+    assert found["log_loss"]["first"] == pytest.approx(headline.loc[("stack", "log_loss"), "value"])

@@ -1,6 +1,7 @@
 """A study's folder, under real Git and DVC: nothing is lost, and no rows enter Git."""
 
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -70,7 +71,11 @@ def test_an_experiment_and_its_undoing_lose_nothing_and_put_no_rows_in_git(study
     figure = (study / "plots/evaluation/roc.svg").read_bytes()
     call(study, "dvc", "exp", "run", "-S", f"data.path={KEPT[0]}", "-S", "cohort.drop=[]")
     assert "noise" in load(study / "data/model.zip").schema.predictors
+    said = call(study, "rarestack", "compare").stdout
+    assert 'cohort.drop: ["noise"] -> []' in said
+    assert "workspace is indistinguishable from HEAD" in said
     call(study, "git", "restore", ".")
+    assert "dvc repro" in call(study, "rarestack", "compare", check=False).stderr
     with pytest.raises(UserError, match=r"other settings.*cohort\.drop.*dvc repro"):
         load(study / "data/model.zip")
     call(study, "dvc", "checkout")
@@ -81,6 +86,21 @@ def test_an_experiment_and_its_undoing_lose_nothing_and_put_no_rows_in_git(study
     call(study, "git", "add", "--all")
     call(study, "git", "commit", "--allow-empty", "-m", "All")
     assert "P000" not in call(study, "git", "log", "--all", "--patch").stdout
+
+
+def test_experiments_outside_the_workspace_are_ranked_on_validation_rows(study):
+    experiment = "dvc", "exp", "run", "--temp", "--name", "ageless", "-S", "cohort.drop=[age]"
+    call(study, *experiment, "evaluate")
+    names = "HEAD", "ageless", "workspace"
+    found = json.loads(call(study, "rarestack", "compare", *names, "--json").stdout)
+    verdicts = [(name, own["log_loss"]["verdict"]) for name, own in found.items()]
+    assert verdicts == [("workspace", "indistinguishable"), ("ageless", "worse")]
+    validation = metrics_of(study, "validation")["log_loss"]
+    assert found["ageless"]["log_loss"]["first"] == pytest.approx(validation, rel=1e-4)
+    assert set(pd.read_parquet(study / "data/comparable.parquet")["evidence"]) == {"validation"}
+    edit_params(study, {"learners": {"splines": {"l2": 1}}})
+    for name, cause in (("HEAD", "learners.splines.l2"), ("nowhere", "no branch, commit or exp")):
+        assert cause in call(study, "rarestack", "compare", name, check=False).stderr
 
 
 def test_a_colleagues_clone_finds_the_table_without_changing_the_settings(original, tmp_path):

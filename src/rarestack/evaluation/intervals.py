@@ -39,7 +39,8 @@ class Estimates:
     why_none: str | None
 
 
-def estimate(evidence: Evidence, resamples: int, seed: int) -> Estimates:
+def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1) -> Estimates:
+    """The differences' intervals are widened to hold for so many `comparisons` at once."""
     draws, first = metric_draws(evidence, resamples, seed), evidence.first
     unit = resampling_units(evidence.person, evidence.group)
     events, has_sites = _effective(first, unit), len(draws[next(iter(draws))].jackknifed) > 0
@@ -64,7 +65,8 @@ def estimate(evidence: Evidence, resamples: int, seed: int) -> Estimates:
             table.loc["calibration_slope", ["low", "high"]] = np.nan  # noise has no slope to find
         intervals.append(table.assign(model=name))
         if name != STACK and STACK in draws:
-            gap = _tested(with_errors(draws[STACK] - own).drop(index=list(_UNCOMPARED)), events)
+            gap = with_errors(draws[STACK] - own).drop(index=list(_UNCOMPARED))
+            gap = _tested(gap, events, comparisons)
             if evidence.folds:
                 gap.loc[_OF_THRESHOLDS, ["low", "high", "p"]] = np.nan
             differences.append(gap.assign(model=name))
@@ -140,18 +142,18 @@ def _with_limits(table: pd.DataFrame, most_trials: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"value": value, "low": low, "high": high})
 
 
-def _tested(table: pd.DataFrame, events: float) -> pd.DataFrame:
+def _tested(table: pd.DataFrame, events: float, comparisons: int) -> pd.DataFrame:
     # Two models that happen to flag the same few events may still differ by one.
     floor = table.index.isin(_OF_FLAGS) * table["error"].any() * 0.7 / max(events, 1)
     error = np.hypot(table["error"], floor)
-    margin = _t(table["freedom"]) * error
+    margin = _t(table["freedom"], comparisons) * error
     p = 2 * stdtr(table["freedom"], -(table["value"].abs() / error).fillna(0))
     value = table["value"]
     return pd.DataFrame({"value": value, "low": value - margin, "high": value + margin, "p": p})
 
 
-def _t(freedom: Array | float) -> Array:
-    return stdtrit(freedom, 0.975)
+def _t(freedom: Array | float, comparisons: int = 1) -> Array:
+    return stdtrit(freedom, 1 - 0.025 / comparisons)
 
 
 def _tidy(tables: list[pd.DataFrame], why_none: str | None) -> pd.DataFrame:
