@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any
@@ -111,11 +112,30 @@ def run(
 
 
 @app.command()
+def compare(
+    revisions: Annotated[
+        list[str] | None,
+        Argument(metavar="[REV]...", help="Branches, commits, experiments, or `workspace`."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the differences as JSON.")] = False,
+) -> None:
+    """Say whether revisions of this study really differ from the first. Default: HEAD workspace."""
+    from rarestack.study import compare as comparing
+
+    ranking = comparing.rank(Path(), revisions or [])
+    print(comparing.as_json(ranking) if as_json else comparing.as_text(ranking))
+    if as_json:
+        for revision, found in ranking.others:
+            typer.echo(f"note: {revision.name}: {' '.join(found.notes)}", err=True)
+
+
+@app.command()
 def predict(
     model_file: ModelFile,
     file: Annotated[Path, Argument(help="A table, or a folder of Parquet files.")],
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv or .parquet file.")],
     explain: Annotated[bool, Option("--explain", help="Add each row's main reasons.")] = False,
+    zones: Annotated[bool, Option("--zones", help="Add rule_out, uncertain or rule_in.")] = False,
     allow_out_of_range: AllowOutOfRange = False,
     missing: Missing = None,
     decimal: Decimal = None,
@@ -136,7 +156,8 @@ def predict(
         sheet=sheet,
     )
     with compute_on():
-        tally = predict_file(model, file, output, Request(reading, explain, allow_out_of_range))
+        request = Request(reading, explain, allow_out_of_range, zones)
+        tally = predict_file(model, file, output, request)
     for notice in tally.notices:
         typer.echo(f"note: {notice}", err=True)
     print(f"Scored {tally.rows:,} rows and flagged {tally.flagged:,}: {output}")
@@ -168,6 +189,53 @@ def validate(
     metrics, findings = validation.validate(model, file, output, reading, allow_out_of_range)
     lines = [f"{name:18}{value:.4f}" for name, value in metrics.items()]
     print(*lines, *findings, f"Report: {output / 'report.html'}", sep="\n")
+
+
+@app.command()
+def recalibrate(
+    model_file: ModelFile,
+    file: Annotated[Path, Argument(help="The new site's table, with the outcome.")],
+    output: Annotated[Path, Option("--output", "-o", help="A new .zip file.")],
+    allow_out_of_range: AllowOutOfRange = False,
+    missing: Missing = None,
+    decimal: Decimal = None,
+    day_first: DayFirst = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Write a new model whose risks, threshold and zones suit another site."""
+    from rarestack.model.labelled import read_labelled
+    from rarestack.study.recalibrate import write_recalibrated
+
+    if output.exists():
+        raise UserError(f"{output} exists, and recalibrate overwrites nothing. Name a new file.")
+    model, reading = _open(
+        model_file,
+        missing=missing,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    rows = read_labelled(model, file, reading, allow_out_of_range)
+    for notice in [*rows.notes, *rows.notices]:
+        typer.echo(f"note: {notice}", err=True)
+    print(*write_recalibrated(model, rows, output), sep="\n")
+
+
+@app.command()
+def serve(
+    model_file: ModelFile,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[str, Option(help="Any but loopback needs RARESTACK_TOKEN.")] = "127.0.0.1",
+) -> None:
+    """Score rows over HTTP, and show a risk calculator."""
+    if not all(map(find_spec, ("fastapi", "uvicorn"))):
+        raise UserError("The service needs FastAPI and uvicorn: install rarestack's `serve` extra.")
+    from rarestack.service import app as service
+
+    show_progress.set(False)
+    service.serve(_open(model_file)[0], host, port)
 
 
 def _given(**values: Any) -> dict[str, Any]:

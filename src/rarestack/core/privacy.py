@@ -4,6 +4,7 @@
 """
 
 import hashlib
+import re
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,10 @@ def shared_levels(values: pd.Series, person: Array | None) -> pd.Index:
 def digest(level: str) -> str:
     """Stands for a level that may not be named, but must still be recognised."""
     return "#" + hashlib.sha256(level.encode()).hexdigest()[:16]
+
+
+def is_digest(level: str) -> bool:
+    return bool(re.fullmatch("#[0-9a-f]{16}", level))
 
 
 def shared_range(values: Array, person: Array | None) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ from rarestack.core.errors import UserError, suggestion
 from rarestack.schema.dates import proven_orders
 from rarestack.schema.numbers import TRUTH, as_typed, is_gap, parse_number
 from rarestack.settings.sections import Reading
-from rarestack.sources.table import Table, tidy_name
+from rarestack.sources.table import Table, loose_name
 
 SAMPLE_ROWS = 2000
 CLUE_VALUES = 50
@@ -42,7 +42,7 @@ class Cells:
         # The decimal mark and the order of day and month by which each column was read.
         self.decimals: dict[str, str] = earlier.decimals if earlier else {}
         self.day_first: dict[str, bool] = earlier.day_first if earlier else {}
-        self._spellings = {_loose(name): name for name in table.frame.columns[::-1]}
+        self._spellings = {loose_name(name): name for name in table.frame.columns[::-1]}
 
     def __len__(self) -> int:
         return len(self.table.frame)
@@ -56,7 +56,7 @@ class Cells:
         ]
 
     def has(self, name: str) -> bool:
-        return name in self.table.frame or _loose(name) in self._spellings
+        return name in self.table.frame or loose_name(name) in self._spellings
 
     def spelling(self, name: str, setting: str = "") -> str:
         """The table's own name for a column."""
@@ -66,7 +66,7 @@ class Cells:
             named = f" ({setting})" if setting else ""
             hint = suggestion(name, self.table.frame.columns)
             raise UserError(f"{self.table.name} has no column {name!r}{named}. {hint}")
-        return self._spellings[_loose(name)]
+        return self._spellings[loose_name(name)]
 
     def where(self, name: str) -> str:
         return f"Column {name!r} of {self.table.name}"
@@ -135,10 +135,6 @@ class Cells:
     def _counts(self) -> Counter[tuple[str, str]]:
         own = {(name, key): n for name, counts in self.repairs.items() for key, n in counts.items()}
         return self._earlier_repairs + Counter(own)
-
-
-def _loose(name: str) -> str:
-    return tidy_name(name.replace("_", " ")).casefold()
 
 
 def code_text(text: str) -> str | None:

@@ -117,6 +117,11 @@ def tidy_name(name: object) -> str:
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", str(name))).strip()
 
 
+def loose_name(name: str) -> str:
+    """The same in any case and spacing."""
+    return tidy_name(name.replace("_", " ")).casefold()
+
+
 def _read_parquet(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -35,7 +35,7 @@ def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
         raise UserError(f"{path} is empty.")
     header, *body = rows[header_row(rows[:SAMPLE_ROWS]) :]
     names = [_text(cell) for cell in header]
-    columns = [_column([row[place] for row in body]) for place in range(len(names))]
+    columns = [typed_column([row[place] for row in body]) for place in range(len(names))]
     frame = pd.concat(columns, axis=1).set_axis(names, axis=1)
     frame.attrs["percent_columns"] = [names[p] for p in _percent_places(path, sheet, len(names))]
     yield frame
@@ -102,10 +102,15 @@ def _part(path: Path, name: str) -> bytes:
         return archive.read(name) if name in archive.namelist() else b""
 
 
-def _column(cells: Sequence[Any]) -> pd.Series:
-    if all(cell == "" or type(cell) in (int, float) for cell in cells):
+def typed_column(cells: Sequence[Any]) -> pd.Series:
+    """Cells that each have their own type, with "" for a blank, as numbers or else as text."""
+    if all(cell == "" or _is_exact_number(cell) for cell in cells):
         return pd.Series([None if cell == "" else cell for cell in cells], dtype=float)
     return pd.Series([_text(cell) for cell in cells], dtype="str")
+
+
+def _is_exact_number(cell: Any) -> bool:
+    return type(cell) is float or (type(cell) is int and abs(cell) <= 2**53)
 
 
 def _text(cell: Any) -> str:

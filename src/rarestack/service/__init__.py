@@ -1,0 +1,1 @@
+"""`rarestack serve`: a model over HTTP, and its risk calculator."""
