@@ -22,6 +22,8 @@ LEAST_EVENTS = 8
 LEAST_GROUPS = 2.5
 # Theory gives 1 for both. The tails are heavier than a normal's, and simulation asks for these.
 REFITTING, MOST_FROM_REFITTING = 1.3, 1.5
+# In standard errors of ROC-AUC above chance. Short of it, a fit may have learnt only noise.
+CLEAR_SIGNAL = 4
 _LOGGED = ("log_loss", "brier", "observed_expected")
 _OF_FLAGS = ("f1_pos", "balanced_accuracy", "precision", "recall")
 # These follow where each fit happened to put its threshold, which resampling rows cannot show.
@@ -47,14 +49,14 @@ def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1
     sites = _effective(first, evidence.group) if has_sites else np.inf
     why_none, metrics = _why_none(events, sites), pd.Index(first.metrics(), name="metric")
 
-    def with_errors(own: Draws) -> pd.DataFrame:
-        error, freedom = _error(own, evidence.folds, events, sites)
+    def with_errors(own: Draws, is_faint: Array | bool = False) -> pd.DataFrame:
+        error, freedom = _error(own, evidence.folds, events, sites, is_faint)
         table = pd.DataFrame({"value": own.value, "error": error, "freedom": freedom}, metrics)
         return table.drop(index="kappa")
 
     intervals, differences = [], []
     for name, own in draws.items():
-        table = with_errors(own)
+        table = with_errors(own, (metrics == "roc_auc") & _is_faint(own, metrics))
         # Flags that happened to catch no event could have caught one.
         one_event = np.average(first.event, weights=first.weights) / max(events, 1)
         table.loc["net_benefit", "error"] = np.hypot(
@@ -89,7 +91,15 @@ def _why_none(events: float, sites: float) -> str | None:
     return None
 
 
-def _error(draws: Draws, folds: int, events: float, sites: float) -> tuple[Array, Array]:
+def _is_faint(draws: Draws, metrics: pd.Index) -> bool:
+    place = list(metrics).index("roc_auc")
+    spread = pd.Series(draws.resampled[..., place].mean(axis=0)).std()
+    return bool(draws.value[place] - 0.5 < CLEAR_SIGNAL * spread)
+
+
+def _error(
+    draws: Draws, folds: int, events: float, sites: float, is_faint: Array | bool
+) -> tuple[Array, Array]:
     """Each metric's standard error and degrees of freedom: by people or by sites, if wider."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # undefined metrics
         variance = np.nanvar(draws.resampled.mean(axis=0), axis=0) * events / max(events - 1, 1)
@@ -99,9 +109,8 @@ def _error(draws: Draws, folds: int, events: float, sites: float) -> tuple[Array
             repeats = len(draws.resampled)
             apart = np.nanvar(draws.resampled - draws.resampled.mean(axis=0), axis=1).sum(axis=0)
             most = MOST_FROM_REFITTING * variance
-            variance += (
-                np.minimum(REFITTING * folds * apart / (repeats - 1), most) if repeats > 1 else most
-            )
+            shown = REFITTING * folds * apart / (repeats - 1) if repeats > 1 else most
+            variance += np.where(is_faint, most, np.minimum(shown, most))
         freedom = np.full(len(variance), max(events - 1, 1.0))
         if not len(draws.jackknifed):
             return np.sqrt(variance), freedom

@@ -56,7 +56,8 @@ class Scored:
             log_loss, brier, expected, benefit = (weights @ self._by_row / counts.rows[:, None]).T
             ranking = self._ranking(weights)
             observed = (counts.tp + counts.fn) / counts.rows / np.where(expected, expected, np.nan)
-        slope, intercept = (line + (times - 1) @ influence).T
+        share_kept = counts.rows[:, None] / self.weights.sum()  # well below 1 without a site
+        slope, intercept = (line + (times - 1) @ influence / share_kept).T
         return {
             **ranking,
             **{name: getattr(counts, name) for name in _RATES.split()},
