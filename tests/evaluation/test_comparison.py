@@ -46,6 +46,13 @@ def test_a_real_change_is_found_whatever_the_order_of_the_rows():
     assert ratio == pytest.approx(2.576 / 1.96, rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("rows", "noise", "verdict"), [(3000, 0.1, "indistinguishable"), (200, 0.6, "undecided")]
+)
+def test_a_wide_interval_is_not_taken_for_sameness(rows, noise, verdict):
+    assert compare(*revisions(rows, [noise] * 2), "validation").verdict == verdict
+
+
 def test_only_shared_rows_are_paired_and_that_is_said():
     first, second = revisions(1000, [0, 1])
     notes = " ".join(compare(first[:800], second[300:], "validation").notes)

@@ -73,7 +73,7 @@ def test_an_experiment_and_its_undoing_lose_nothing_and_put_no_rows_in_git(study
     assert "noise" in load(study / "data/model.zip").schema.predictors
     said = call(study, "rarestack", "compare").stdout
     assert 'cohort.drop: ["noise"] -> []' in said
-    assert "workspace is indistinguishable from HEAD" in said
+    assert "Paired on 180 rows" in said
     call(study, "git", "restore", ".")
     assert "dvc repro" in call(study, "rarestack", "compare", check=False).stderr
     with pytest.raises(UserError, match=r"other settings.*cohort\.drop.*dvc repro"):
@@ -89,14 +89,15 @@ def test_an_experiment_and_its_undoing_lose_nothing_and_put_no_rows_in_git(study
 
 
 def test_experiments_outside_the_workspace_are_ranked_on_validation_rows(study):
-    experiment = "dvc", "exp", "run", "--temp", "--name", "ageless", "-S", "cohort.drop=[age]"
+    experiment = "dvc", "exp", "run", "--temp", "--name", "blind", "-S", "cohort.predictors=[sex]"
     call(study, *experiment, "evaluate")
-    names = "HEAD", "ageless", "workspace"
+    names = "HEAD", "blind", "workspace"
     found = json.loads(call(study, "rarestack", "compare", *names, "--json").stdout)
     verdicts = [(name, own["log_loss"]["verdict"]) for name, own in found.items()]
-    assert verdicts == [("workspace", "indistinguishable"), ("ageless", "worse")]
+    assert verdicts == [("workspace", "indistinguishable"), ("blind", "undecided")]  # 22 events
+    assert found["blind"]["roc_auc"]["high"] < 0
     validation = metrics_of(study, "validation")["log_loss"]
-    assert found["ageless"]["log_loss"]["first"] == pytest.approx(validation, rel=1e-4)
+    assert found["blind"]["log_loss"]["first"] == pytest.approx(validation, rel=1e-4)
     assert set(pd.read_parquet(study / "data/comparable.parquet")["evidence"]) == {"validation"}
     edit_params(study, {"learners": {"splines": {"l2": 1}}})
     for name, cause in (("HEAD", "learners.splines.l2"), ("nowhere", "no branch, commit or exp")):
@@ -106,6 +107,7 @@ def test_experiments_outside_the_workspace_are_ranked_on_validation_rows(study):
 def test_a_colleagues_clone_finds_the_table_without_changing_the_settings(original, tmp_path):
     call(tmp_path, "git", "clone", original, "clone")
     clone, elsewhere = tmp_path / "clone", saved(patients(), tmp_path / "their table.csv")
+    shutil.copytree(original / ".dvc/cache", clone / ".dvc/cache")  # as after `dvc pull`
     for key in ("user.name", "user.email"):
         call(clone, "git", "config", key, "test")
     edit_params(clone, {"data": {"path": "/on/another/machine.csv"}})

@@ -15,6 +15,8 @@ METRICS = ["log_loss", "roc_auc", "pr_auc", "brier", "f1_pos", "precision", "rec
 RESAMPLES = 1000
 # Of the log loss. Another training seed really does change it by about this much.
 LEAST_CHANGE = 0.005
+# An interval that reaches beyond this leaves the question open.
+ALIKE_WITHIN = 0.05
 _SCORED = ("event", "risk", "threshold", "weight", "rank", "fold")
 
 
@@ -22,7 +24,7 @@ _SCORED = ("event", "risk", "threshold", "weight", "rank", "fold")
 class Comparison:
     # For each metric: `first`, `second`, `difference` (second less first), `low` and `high`.
     table: pd.DataFrame
-    # Of the second: better, worse, indistinguishable, or undecided where there is no interval.
+    # Of the second: better, worse, indistinguishable, or undecided for want of events.
     verdict: str
     notes: list[str]
 
@@ -114,8 +116,7 @@ def _repeats(lines: pd.DataFrame) -> list[Scored]:
 
 def _verdict(loss: pd.Series) -> str:
     """By one metric, named in advance: a verdict from whichever moved would often be false."""
-    if pd.isna(loss["low"]):
-        return "undecided"
-    if loss["low"] <= 0 <= loss["high"] or abs(loss["difference"]) < LEAST_CHANGE * loss["first"]:
-        return "indistinguishable"
-    return "better" if loss["difference"] < 0 else "worse"
+    change, low, high = loss[["difference", "low", "high"]] / loss["first"]
+    if (low > 0 or high < 0) and abs(change) >= LEAST_CHANGE:
+        return "better" if change < 0 else "worse"
+    return "indistinguishable" if low >= -ALIKE_WITHIN and high <= ALIKE_WITHIN else "undecided"

@@ -78,8 +78,8 @@ def _changes(first: dict[str, Any], second: dict[str, Any]) -> list[str]:
 
 def _verdict_sentence(name: str, first: str, found: Comparison) -> str:
     loss = found.table.loc["log_loss"] / found.table.loc["log_loss", "first"]
-    size = f"log loss {loss['difference']:+.1%}"
+    size = f"log loss {loss['difference']:+.1%}, interval {span(loss, '+.1%')}"
     if found.verdict == "undecided":
         return f"There is too little evidence to tell {name} from {first} ({size})."
     relation = "from" if found.verdict == "indistinguishable" else "than"
-    return f"{name} is {found.verdict} {relation} {first} ({size}, {span(loss, '+.1%')})."
+    return f"{name} is {found.verdict} {relation} {first} ({size})."
