@@ -62,7 +62,7 @@ def test_a_study_on_the_cluster_gives_the_local_metrics(cluster, finished, tmp_p
     before = tasks_done(cluster)
     study = lay_study(tmp_path, patients(), {"compute": {"scheduler": cluster.scheduler.address}})
     assert metrics_of(run_stages(study, until="evaluate")) == metrics_of(finished)
-    assert tasks_done(cluster) - before == 9
+    assert tasks_done(cluster) - before == 4 * (3 + 1)  # each learner's folds, and its refit
 
 
 def test_the_headlines_folds_run_on_the_cluster(cluster, tmp_path):
@@ -79,7 +79,7 @@ def test_the_headlines_folds_run_on_the_cluster(cluster, tmp_path):
         pd.read_parquet(run_stages(s, "evaluate") / "data/predictions.parquet") for s in studies
     )
     assert remote.equals(local)
-    assert tasks_done(cluster) - before == 3 + 5
+    assert tasks_done(cluster) - before == 3 + 1 + 5
 
 
 def test_a_folder_is_scored_on_the_cluster_in_order(cluster, model, tmp_path, monkeypatch):

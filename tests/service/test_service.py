@@ -10,10 +10,12 @@ import pandas as pd
 import pytest
 import requests
 from numpy.testing import assert_allclose
-from support import QUICK_FIT, call, patients, saved
+from support import QUICK_FIT, ROOT, call, patients, saved
 
 from rarestack import RareStackClassifier, UserError, load
-from rarestack.service.app import MOST_BYTES, serve
+from rarestack.model.predict import Request
+from rarestack.service.app import MOST_BYTES, create_app, serve
+from rarestack.service.scoring import score_json
 from rarestack.study.commands import environment
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">"
@@ -170,3 +172,12 @@ def test_the_calculator_works_by_keyboard_in_a_browser(url, model_file, width):
         page.keyboard.press("Enter")
         expect(page.locator("#notices")).to_contain_text("Age (years) lies far outside")
     assert all(address.startswith(url) for address in asked)
+
+
+def test_a_model_of_format_1_gets_a_calculator_and_no_zones():
+    model = load(ROOT / "tests/fixtures/version-1/model.zip")
+    assert create_app(model).title == model.title
+    row = dict.fromkeys(column.name for column in model.schema.columns)
+    (answer,) = score_json(model, json.dumps([row]).encode(), Request())
+    assert answer["zone"] is None
+    assert 0 < answer["probability"] < 1

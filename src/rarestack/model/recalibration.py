@@ -1,5 +1,6 @@
 """Fitting a model's risks to another site. Its learners, and so its ranking, stay as they are."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from rarestack.cohort.dataset import Dataset
 from rarestack.cohort.folds import cut_folds
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
-from rarestack.decision.rules import choose_threshold
+from rarestack.decision.rules import Unattainable, choose_threshold
 from rarestack.decision.zones import Zones
 from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.model import Comparator, Model
@@ -63,20 +64,25 @@ def recalibrate(model: Model, dataset: Dataset, X: Array) -> Recalibrated:
         provenance=model.provenance
         | {"recalibrations": [*model.provenance.get("recalibrations", []), step]},
     )
-    # A fold's threshold may come from too few events for a rule that promises a recall.
-    fold_rule = rule if rule.rule != "recall" else rule.model_copy(update={"confidence": 0.5})
-    risks, thresholds, order = (
-        np.empty(len(event)),
-        np.empty(len(event)),
-        np.lexsort([event, score]),
-    )
+    return Recalibrated(renewed, line, *_cross_fitted(fit, score, dataset, rule))
+
+
+def _cross_fitted(
+    fit: Callable[[Array], Platt], score: Array, dataset: Dataset, rule: Threshold
+) -> tuple[Array, Array]:
+    event, weight = dataset.event, dataset.weight
+    risks, thresholds = np.empty((2, len(event)))
+    order = np.lexsort([event, score])  # not the file's order
     person = None if dataset.person is None else dataset.person[order]
     for fold in cut_folds(event[order], person, None, FOLDS, seed=0):
         seen, held = order[fold.fit], order[fold.held]
-        own = expit(fit(seen).apply(score))
-        risks[held] = own[held]
-        thresholds[held] = choose_threshold(event[seen], own[seen], fold_rule, weight[seen])
-    return Recalibrated(renewed, line, risks, thresholds)
+        risk = expit(fit(seen).apply(score))
+        risks[held] = risk[held]
+        try:
+            thresholds[held] = choose_threshold(event[seen], risk[seen], rule, weight[seen])
+        except Unattainable:  # all rows had just enough events, so the rule took their lowest risk
+            thresholds[held] = risk[seen][event[seen] == 1].min()
+    return risks, thresholds
 
 
 def _count_events(model: Model, dataset: Dataset, X: Array) -> int:
