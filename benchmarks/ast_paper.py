@@ -20,6 +20,7 @@ SEEDS = [{"split": {"seed": seed}} for seed in (0, 1, 2)]
 LAST_CYCLE = {"split": {"time": "cycle", "test": 0.1}}
 STUDIES = {
     "ast-paper, split seeds 0-2": ("ast-paper", SEEDS),
+    "ast-paper, split seed 42": ("ast-paper", [{}]),
     "ast, split seed 42": ("ast", [{}]),
     "ast with the routine panel, split seed 42": ("ast", [{"data": {"routine_panel": True}}]),
     "ast, last cycle held out": ("ast", [LAST_CYCLE]),
