@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-slow lint benchmark
 
 run: $(VENV)/installed
 	$(BIN)/rarestack run
 
 test: $(VENV)/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+test-slow: $(VENV)/installed
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

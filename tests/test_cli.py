@@ -127,6 +127,7 @@ def test_a_users_edits_to_the_pipeline_are_never_overwritten(tmp_path):
     assert "# my stage" in (tmp_path / "dvc.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_the_papers_recipe_on_real_nhanes(tmp_path):
     call(tmp_path, "rarestack", "init", ".", "--preset", "ast-paper", "--data", real_data("nhanes"))
     edit_params(tmp_path, {"baselines": ["dummy"], "split": {"seed": 0}})

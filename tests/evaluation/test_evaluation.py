@@ -82,8 +82,8 @@ def test_roc_auc_compares_rows_of_one_fold_and_ranks_by_rank():
     "case",
     [
         Case("test", 10),
-        Case("test", 25, sites=4),
-        Case("cross_validation", 10),
+        pytest.param(Case("test", 25, sites=4), marks=pytest.mark.slow),
+        pytest.param(Case("cross_validation", 10), marks=pytest.mark.slow),
         Case("cross_validation", 25, effect=0),
         Case("sites", 25, sites=4),
     ],

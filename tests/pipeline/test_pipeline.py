@@ -138,8 +138,8 @@ def test_the_root_study_is_the_ast_preset_and_no_source_of_defaults(study):
 @pytest.mark.parametrize(
     "change",
     [
-        "stack.features=[probability]",
-        "calibration.method=none",
+        pytest.param("stack.features=[probability]", marks=pytest.mark.slow),
+        pytest.param("calibration.method=none", marks=pytest.mark.slow),
         "stack.learners=[lightgbm,elastic_net]",
     ],
 )
