@@ -1,8 +1,8 @@
-import dcor
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.stats.dist_dependence_measures import distance_correlation
 from support import dataset_of, patients, settings_with
 
 from rarestack import UserError
@@ -61,14 +61,14 @@ def test_weaknesses_are_named():
     assert "only about 1" in found["few events"]
 
 
-def test_associations_match_scipy_and_dcor():
+def test_associations_match_scipy_and_statsmodels():
     known = X[:500].dropna()
     table = associations(X[:500], X["age"][:500] * X["dose"][:500].fillna(1), 0).set_index("column")
     x, y = known["dose"].to_numpy(), (known["age"] * known["dose"]).to_numpy()
     expected = [
         stats.pearsonr(x, y)[0],
         stats.spearmanr(x, y)[0],
-        dcor.distance_correlation(x, y, method="naive"),
+        distance_correlation(x, y),
     ]
     assert table.loc[
         "dose", ["pearson", "spearman", "distance_correlation"]
