@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from rarestack.sources.nhanes import read_nhanes, variables
+from rarestack.sources.nhanes.read import read_nhanes, variables
 from rarestack.sources.simulated import PROFILE
 
 LEVELS = [0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99]

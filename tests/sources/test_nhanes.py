@@ -10,8 +10,8 @@ from support import cells_of, real_data, settings_with
 from rarestack import RareStackClassifier, UserError
 from rarestack.cohort.build import build_cohort
 from rarestack.evaluation.metrics import Scored
-from rarestack.sources import nhanes
-from rarestack.sources.download import download
+from rarestack.sources.nhanes import read as nhanes
+from rarestack.sources.nhanes.download import download
 from rarestack.sources.simulated import simulate
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rarestack.sources.nhanes import variables
+from rarestack.sources.nhanes.read import variables
 
 PROFILE = Path(__file__).with_suffix(".json")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rarestack.settings.sections import Data
-from rarestack.sources.nhanes import read_nhanes, readable_names
+from rarestack.sources.nhanes.read import read_nhanes, readable_names
 from rarestack.sources.simulated import simulate
 from rarestack.sources.table import Table, read_table
 

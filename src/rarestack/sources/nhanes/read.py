@@ -10,7 +10,7 @@ import pandas as pd
 from rarestack.core.errors import UserError, listed
 from rarestack.core.progress import tracked
 from rarestack.settings.params import read_yaml
-from rarestack.sources.download import download, transport_fault
+from rarestack.sources.nhanes.download import download, transport_fault
 
 ADDRESS_VARIABLE = "RARESTACK_NHANES_URL"
 ADDRESS = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
@@ -18,7 +18,7 @@ ADDRESS = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
 
 @cache
 def catalogue() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_suffix(".yaml"))
+    return read_yaml(Path(__file__).with_name("catalogue.yaml"))
 
 
 def variables(routine_panel: bool) -> list[str]:

@@ -1,0 +1,1 @@
+"""NHANES 1999-2018, from the files that CDC publishes."""
