@@ -6,6 +6,7 @@ from support import (
     cohort_of,
     dataset_of,
     real_data,
+    recipe_with,
     settings_with,
 )
 
@@ -14,8 +15,9 @@ from rarestack.diagnostics.selection_curve import input_table
 from rarestack.encoding.columns import Columns
 from rarestack.encoding.grading import graded_target
 from rarestack.encoding.levels import cross_fit_risks
+from rarestack.encoding.resampling import resample
 from rarestack.encoding.rows import Rows
-from rarestack.encoding.selection import anova_ranking, uncorrelated
+from rarestack.encoding.selection import anova_ranking, fit_preprocessing, uncorrelated
 from rarestack.encoding.standard import StandardInputs
 from rarestack.encoding.training_set import training_set
 
@@ -76,3 +78,17 @@ def test_standard_inputs_on_a_worked_case():
     assert unknown.impute.apply(rows.X)[-1].tolist() == [3, 2]
     assert unknown.names(rows.columns) == ["x", f"c_{digest('a')}", f"c_{digest('b')}", "c_Unknown"]
     assert_allclose(plain.encoder.encode(rows.X)[0], [-1.75 / 3.6875**0.5, 0.75, -0.75], 1e-6)
+
+
+@pytest.mark.parametrize("method", ["smote", "smoteenn", "smote_smoten"])
+def test_synthetic_rows_hold_whole_counts_and_one_level(method):
+    recipe = recipe_with({"preprocess": {"resampling": method}})
+    rows = training_set(dataset_of(), recipe.training, 0).rows
+    standard = fit_preprocessing(rows, recipe.preprocess)
+    balanced = resample(rows, standard, recipe.preprocess, 0)
+    raw = balanced.X * standard.scale.deviation + standard.scale.mean
+    inputs = pd.DataFrame(raw, columns=standard.names(rows.columns)).round(3)
+    assert balanced.event.sum() > 3 * rows.event.sum()
+    assert not (inputs.drop(columns=["dose", "noise"]) % 1).any(axis=None)
+    assert (inputs.filter(like="smoker").sum(axis=1) == 1).all()
+    assert (inputs["noise"] != inputs["noise"].round(2)).sum() > rows.event.sum()

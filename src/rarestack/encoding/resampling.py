@@ -12,8 +12,8 @@ from rarestack.settings.sections import Preprocess
 
 def resample(rows: Rows, standard: StandardInputs, settings: Preprocess, seed: int) -> Rows:
     """Encode `rows` and balance their classes. Synthetic rows have no weight and no grade."""
-    from imblearn.combine import SMOTEENN
     from imblearn.over_sampling import SMOTE
+    from imblearn.under_sampling import EditedNearestNeighbours
 
     if rows.event.sum() <= settings.neighbours:
         raise UserError(
@@ -21,23 +21,32 @@ def resample(rows: Rows, standard: StandardInputs, settings: Preprocess, seed: i
             f"{settings.neighbours} neighbours needs {settings.neighbours + 1}. Lower "
             "preprocess.neighbours, or set preprocess.resampling to none."
         )
-    smote = SMOTE(k_neighbors=settings.neighbours, random_state=seed)
-    cleaned = SMOTEENN(smote=smote, random_state=seed)
     with threadpool_limits(1, "openmp"):  # ties between neighbours depend on the thread count
         if settings.resampling == "smote_smoten":
             X, event = _mixed_types(rows, standard, settings.neighbours, seed)
             inputs = standard.encoder.encode(X)
         else:
-            inputs, event = standard.encoder.encode(rows.X), rows.event
-            steps = {"smote": [smote], "smoteenn": [cleaned], "smote_smoteenn": [smote, cleaned]}
-            for sampler in steps[settings.resampling]:
-                inputs, event = sampler.fit_resample(inputs, event)
+            smote = SMOTE(k_neighbors=settings.neighbours, random_state=seed)
+            inputs, event = smote.fit_resample(standard.encoder.encode(rows.X), rows.event)
+        inputs[len(rows) :] = _with_whole_counts(inputs[len(rows) :], rows, standard)
+        # SMOTEENN is SMOTE and then this; after a first SMOTE its own has nothing to add.
+        if settings.resampling.endswith("smoteenn"):
+            cleaning = EditedNearestNeighbours(sampling_strategy="all")
+            inputs, event = cleaning.fit_resample(inputs, event)
     if len(np.unique(event)) < 2:
         raise UserError(
             f"{settings.resampling} removed a whole class from a training fold of {len(rows):,} "
             "rows. Set preprocess.resampling to smote or none."
         )
     return Rows.numeric(inputs.astype(np.float32), event, np.ones(len(event)))
+
+
+def _with_whole_counts(synthetic: Array, rows: Rows, standard: StandardInputs) -> Array:
+    """Round the inputs that are whole in every real row: a fraction would mark an event."""
+    is_whole = ~np.nan_to_num(rows.X % 1).any(axis=0)[standard.sources]
+    mean, deviation = standard.scale.mean, standard.scale.deviation
+    rounded = (np.rint(synthetic * deviation + mean) - mean) / deviation
+    return np.where(is_whole, rounded, synthetic)
 
 
 def _mixed_types(
