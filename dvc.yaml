@@ -12,12 +12,13 @@ stages:
     outs:
       - data/checked.json
       - data/recipe.json
+      - data/question.json
       # Uncached, so that this stage really runs in a new data/, and lays the folder for NHANES.
       - data/cross_validation/checked.json: {cache: false}
 
   ingest:
     cmd: python -m stages ingest
-    deps: [requirements.txt, data/checked.json, "${data.path}",
+    deps: [requirements.txt, data/checked.json, data/question.json, "${data.path}",
            stages/ingest.py, src/rarestack/sources]
     params: [data]
     outs: [data/ingest/cells.parquet, data/ingest/notes.json, data/ingest/names.json]

@@ -12,8 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from rarestack.sources.nhanes.read import read_nhanes, variables
-from rarestack.sources.simulated import PROFILE
+from rarestack.settings.params import default_params
+from rarestack.settings.sections import Data
+from rarestack.sources.nhanes.catalogue import catalogue
+from rarestack.sources.nhanes.read import Question, read_nhanes
+from rarestack.sources.simulated import AST, PROFILE, RACE
 
 LEVELS = [0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99]
 BLOCKS = {
@@ -44,13 +47,13 @@ def copula(adults: pd.DataFrame, names: list[str]) -> np.ndarray:
 
 
 def main(folder: Path) -> None:
-    adults = read_nhanes(folder, bridge_assays=False, routine_panel=True)
-    adults = adults.query("RIDAGEYR >= 18 and LBXSASSI > 0").replace(
-        {"ALQ130": {777: np.nan, 999: np.nan}}
-    )
+    data = Data(**default_params()["data"] | {"bridge_assays": False, "routine_panel": True})
+    everyone = read_nhanes(folder, data, Question(AST, others=[RACE])).frame
+    adults = everyone.query("RIDAGEYR >= 18 and LBXSASSI > 0")
     is_female = adults["RIAGENDR"] == 2
     adults["stratum"] = 2 * is_female + (adults["LBXSASSI"] > np.where(is_female, 43, 48))
-    names = [name for name in variables(True) if name not in ("RIAGENDR", "LBXFER")]
+    variables = [*catalogue()["predictors"], AST, *catalogue()["routine_panel"]]
+    names = [name for name in variables if name not in ("RIAGENDR", "LBXFER")]
     cycles = adults["cycle"].value_counts().sort_index()
     profile = {
         "source": "Aggregates of NHANES 1999-2018 adults "
@@ -58,6 +61,7 @@ def main(folder: Path) -> None:
         "stratum_sizes": adults["stratum"].value_counts().sort_index().tolist(),
         "cycles": cycles.index.astype(int).tolist(),
         "cycle_sizes": cycles.tolist(),
+        "race_sizes": adults[RACE].value_counts().sort_index().tolist(),
         "quantile_levels": LEVELS,
         "columns": {name: marginal(adults, name) for name in names},
         "correlation": copula(adults, names).round(3).tolist(),

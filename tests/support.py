@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -104,10 +105,10 @@ def lay_study(folder, table, *overlays):
     return folder
 
 
-def run_stages(folder, until="report"):
+def run_stages(folder, until="report", start="check"):
     """Every stage in this process, which spares each test the imports."""
     with contextlib.chdir(folder):
-        for stage in template.stage_calls(Path()):
+        for stage in dropwhile(lambda own: own[0] != start, template.stage_calls(Path())):
             run_stage(*stage)
             if stage[0] == until:
                 break
@@ -152,7 +153,8 @@ def recipe_with(*overlays, preset="table"):
 
 def ast_settings():
     """The AST study's cohort and label, for a table of simulated rows."""
-    return {key: preset_overlay("ast")[key] for key in ("cohort", "label")}
+    ast = {key: preset_overlay("ast")[key] for key in ("cohort", "label")}
+    return overlaid(ast, {"cohort": {"drop": ["cycle", "RIDRETH1"]}})
 
 
 def column_of(*cells, cohort=None, **reading):

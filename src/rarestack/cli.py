@@ -55,7 +55,11 @@ def init(
     person: Annotated[str | None, Option(help="Names the person, if --id names a visit.")] = None,
     group: Annotated[str | None, Option(help="Rows that share this stay together.")] = None,
     time: Annotated[str | None, Option(help="Train on the earliest, test on the latest.")] = None,
-    weight: Annotated[str | None, Option(help="How many people each row stands for.")] = None,
+    weight: Annotated[str | None, Option(help="Sampling weights; in NHANES, survey.")] = None,
+    strata: Annotated[str | None, Option(help="A survey's strata.")] = None,
+    psu: Annotated[str | None, Option(help="A survey's primary sampling units.")] = None,
+    subgroup: Annotated[list[str] | None, _repeatable("Give results by this too.")] = None,
+    cdc_file: Annotated[list[str] | None, _repeatable("A further NHANES file, as DIQ_J.")] = None,
     existing_score: Annotated[list[str] | None, _repeatable("A score to compare with.")] = None,
     drop: Annotated[list[str] | None, _repeatable("Not a predictor.")] = None,
     keep: Annotated[list[str] | None, _repeatable("A predictor that would be left out.")] = None,
@@ -71,26 +75,32 @@ def init(
     sheet: Sheet = None,
 ) -> None:
     """Start a study, from a preset or from your own table."""
+    from rarestack.settings.presets import OPEN_PRESETS
     from rarestack.study.create import create_study
 
-    if preset in (None, "table") and not (data and target):
+    if preset in (None, *OPEN_PRESETS) and not (data and target):
         raise UserError("Pass --data FILE and --target COLUMN, or a --preset.")
     reading = _given(
         missing=missing, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
     )
     limits = _given(uln=above, lln=below, at_least=at_least, at_most=at_most)
     columns = _given(drop=drop, intended=keep, categorical=categorical, numeric=numeric)
-    columns |= _given(weight=weight, existing_scores=existing_score)
+    columns |= _given(weight=weight, strata=strata, psu=psu)
+    columns |= _given(existing_scores=existing_score, subgroups=subgroup)
+    sides = {"high " if key in ("uln", "at_least") else "low " for key in limits}
+    side = "abnormal " if len(sides) > 1 else "".join(sides)
     choices = {
-        "data": _given(path=data and str(data.resolve())) | reading,
+        "data": _given(path=data and str(data.resolve()), files=cdc_file) | reading,
         "label": _given(column=target, positive=positive)
         | {key: {"default": own} for key, own in limits.items()},
         "cohort": _given(id=id_column, person=person, distinct_rows=distinct_rows or None)
         | columns,
         "split": _given(group=group, time=time),
-        "report": _given(title=None if preset else f"Predicting {target}"),
+        "report": _given(
+            title=f"Predicting {side}{target}" if preset in (None, *OPEN_PRESETS) else None
+        ),
     }
-    for line in create_study(folder, preset or "table", choices):
+    for line in create_study(folder, preset, choices):
         print(line)
     print(f"Created {folder}. Look over its params.yaml, then: rarestack run {quote(str(folder))}")
 

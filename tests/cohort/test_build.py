@@ -142,7 +142,7 @@ def test_eligibility_ranges_and_codes():
     built = cohort_of(
         frame, eligible={"age": {"min": 18}}, missing_codes={"x": [999]}, ranges={"x": {"max": 100}}
     )
-    assert built.record.exclusions[0] == ("age is missing or not at least 18", 2)
+    assert built.record.exclusions[0] == ("age is missing or under 18", 2)
     np.testing.assert_array_equal(built.dataset.predictors["x"], [np.nan, np.nan, 2])
 
 

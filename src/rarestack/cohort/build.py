@@ -34,6 +34,8 @@ class Record:
     notes: list[str]
     # Rows that were tied together though no setting said so.
     findings: list[str]
+    # What the source says of itself.
+    source: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def build_cohort(
     time = _time(cells, cohort, split_by.time) if split_by.time else None
     outcome, exclusions = rules.apply(cells, {} if time is None else {str(time.name): time})
     rows = outcome.table.index
+    rules = replace(rules, subgroups=[own.with_cuts(cells, rows) for own in rules.subgroups])
     values = id_values(cells, rules.id, rules.person, rules.group)
     if time is not None:
         values["time"] = time
@@ -64,6 +67,7 @@ def build_cohort(
         values["column"] = read_column(describe_levels(cells, split_by.column, cohort), cells)
     reserved = {str(own.name) for own in values.values()}
     reserved |= {own.name for own in (rules.weight, *rules.existing_scores) if own}
+    reserved |= set(rules.design.columns if rules.design else [])
     if rules.by:
         values["by"] = read_column(rules.by, cells)
     needs_keys = will_split or bool(values.keys() & {"id", "person", "group"})
@@ -93,7 +97,7 @@ def build_cohort(
         roles.filter(["key", "by", "column"]),
         schema,
         _as_spelt(replace(rules, label=outcome.label, negatives=outcome.negatives), cells),
-        Record(len(cells), exclusions, unused, notes, list(repeats)),
+        Record(len(cells), exclusions, unused, notes, list(repeats), cells.table.description),
     )
 
 
@@ -129,7 +133,9 @@ def _as_spelt(rules: CohortRules, cells: Cells) -> CohortRules:
     eligible = [replace(own, column=as_spelt(own.column, cells)) for own in rules.eligible]
     scores = [as_spelt(column, cells) for column in rules.existing_scores]
     outcome, weight = as_spelt(rules.outcome, cells), rules.weight and as_spelt(rules.weight, cells)
-    return replace(rules, eligible=eligible, outcome=outcome, weight=weight, existing_scores=scores)
+    subgroups = [replace(own, column=as_spelt(own.column, cells)) for own in rules.subgroups]
+    spelt = replace(rules, eligible=eligible, outcome=outcome, weight=weight)
+    return replace(spelt, existing_scores=scores, subgroups=subgroups)
 
 
 def _check_names(cells: Cells, cohort: Cohort) -> None:

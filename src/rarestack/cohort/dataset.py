@@ -10,6 +10,7 @@ import pandas as pd
 from rarestack.core.arrays import Array
 
 SCORE, SUBGROUP = "score:", "subgroup:"
+DESIGN = ["stratum", "psu", "psus"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Dataset:
     # Floats and text.
     predictors: pd.DataFrame
     # `event`, and any of `measurement`, `margin`, `weight`, `person`, `group`, `site`, `time`
-    # and `id`; existing scores and subgroups, each under its prefix.
+    # and `id`; a survey's DESIGN; existing scores and subgroups, each under its prefix.
     outcomes: pd.DataFrame
 
     @classmethod
@@ -80,6 +81,11 @@ class Dataset:
     def group(self) -> Array | None:
         """A number shared by the rows that must stay together: a site's, or else a person's."""
         return self._optional("group")
+
+    @property
+    def design(self) -> Array | None:
+        """For each row of a survey: its stratum, its unit there, and that stratum's units."""
+        return self.outcomes[DESIGN].to_numpy(int) if "psu" in self.outcomes else None
 
     @property
     def time(self) -> Array | None:

@@ -68,6 +68,12 @@ def event_definition(label: Label) -> str:
     return "is " + " or ".join(sides or label.positives)
 
 
+def event_phrase(label: Label, name: str) -> str:
+    """As in "ALT above 40", or "stroke = 1"."""
+    definition = event_definition(label).removeprefix("is ")
+    return f"{name} {definition}" if label.is_measured else f"{name} = {definition}"
+
+
 def _spell(limits: dict[str, float]) -> str:
     if list(limits) == ["default"]:
         return f"{limits['default']:g}"

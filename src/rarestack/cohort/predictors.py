@@ -40,8 +40,10 @@ def choose_predictors(
     def spelt(names: list[str]) -> list[str]:
         return [name if name in cohort.indices else cells.spelling(name) for name in names]
 
-    every, intended = [*cells.table.frame.columns, *cohort.indices], spelt(cohort.intended)
-    wanted = every if cohort.predictors is None else [*spelt(cohort.predictors), *intended]
+    table, intended = cells.table, spelt(cohort.intended)
+    usual = [name for name in table.frame.columns if name not in table.on_request]
+    listed = [*usual, *cohort.indices] if cohort.predictors is None else spelt(cohort.predictors)
+    wanted = [*listed, *intended]
     barred = {*reserved, *spelt(cohort.drop), outcome}
     candidates = [name for name in dict.fromkeys(wanted) if name not in barred]
     indices = {name: index_named(name) for name in candidates if name in cohort.indices}
@@ -58,7 +60,8 @@ def choose_predictors(
     not_ids = {*intended, *indices, *(own.name for own in columns if own.kind in ("date", "time"))}
     design, unused = _survey_design(predictors), {}
     for name in candidates:
-        if outcome in map(cells.spelling, sources[name]):
+        giveaways = {outcome, *([] if name in intended else table.derived_from_outcome)}
+        if giveaways.intersection(map(cells.spelling, sources[name])):
             unused[name] = "derived from the outcome"
         elif reason := _why_uninformative(predictors[name]):
             unused[name] = reason

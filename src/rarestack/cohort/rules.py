@@ -7,9 +7,10 @@ import pandas as pd
 
 from rarestack.cohort.dataset import SCORE, SUBGROUP
 from rarestack.cohort.label import Outcome, check_limit_keys, label_rows
+from rarestack.cohort.subgroups import Subgroup
+from rarestack.cohort.survey import SurveyDesign
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError, listed
-from rarestack.core.privacy import shared_levels
 from rarestack.core.remedies import option
 from rarestack.schema.cells import Cells, level_key
 from rarestack.schema.column import Column, within
@@ -18,7 +19,7 @@ from rarestack.schema.numbers import is_gap
 from rarestack.schema.values import read_column
 from rarestack.settings.sections import Bounds, Cohort, Label
 
-_WORDS = {"min": "at least", "max": "at most", "above": "above", "below": "below"}
+_FAILING = {"min": "under", "max": "over", "above": "at most", "below": "at least"}
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,11 @@ class Criterion:
     @property
     def exclusion(self) -> str:
         given = self.bounds.model_dump(exclude_none=True)
-        needs = [f"{_WORDS[key]} {value:g}" for key, value in given.items() if key in _WORDS]
-        needs += [f"one of {listed(given['one_of'])}"] if "one_of" in given else []
-        faults = [f"missing or not {' and '.join(needs)}"] if needs else []
+        faults = [f"{_FAILING[key]} {value:g}" for key, value in given.items() if key in _FAILING]
+        faults += [f"not one of {listed(given['one_of'])}"] if "one_of" in given else []
+        faults = ["missing", *faults] if faults else []
         faults += [f"one of {listed(given['none_of'])}"] if "none_of" in given else []
-        return f"{self.column.name} is {', or '.join(faults) or 'missing'}"
+        return f"{self.column.name} is {' or '.join(faults) or 'missing'}"
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,15 @@ class CohortRules:
     id: str | None
     person: str | None
     group: str | None
-    subgroups: list[Column]
+    subgroups: list[Subgroup]
     weight: Column | None
+    design: SurveyDesign | None
     existing_scores: list[Column]
 
     @classmethod
     def of(cls, cells: Cells, cohort: Cohort, label: Label, group: str | None) -> Self:
         def described(name: str, setting: str) -> Column:
             return describe_column(cells, name, cohort, setting)
-
-        def levels(name: str, setting: str) -> Column:
-            return describe_levels(cells, name, cohort, setting)
 
         def numbers(name: str, setting: str) -> Column:
             return describe_column(
@@ -74,7 +73,7 @@ class CohortRules:
             return name and cells.spelling(name, option(setting))
 
         outcome, label = _describe_outcome(cells, cohort, label)
-        by = levels(label.by, "label.by") if label.by else None
+        by = describe_levels(cells, label.by, cohort, "label.by") if label.by else None
         if by:
             by_name = {
                 key: {by.level_named(level): limit for level, limit in limits.items()}
@@ -91,8 +90,9 @@ class CohortRules:
             id=spelt(cohort.id, "cohort.id"),
             person=spelt(cohort.person, "cohort.person"),
             group=spelt(group, "split.group"),
-            subgroups=[levels(name, "cohort.subgroups") for name in cohort.subgroups],
+            subgroups=[Subgroup.of(cells, name, cohort) for name in cohort.subgroups],
             weight=numbers(cohort.weight, "cohort.weight") if cohort.weight else None,
+            design=_design(cells, cohort),
             existing_scores=[
                 numbers(name, "cohort.existing_scores") for name in cohort.existing_scores
             ],
@@ -110,16 +110,16 @@ class CohortRules:
         return weight
 
     def extras(self, cells: Cells, rows: pd.Index, person: Array | None) -> pd.DataFrame:
-        """The weights, existing scores and subgroups of `rows`, as far as the file has them."""
+        """The weights, design, existing scores and subgroups of `rows`, if the file has them."""
         table = pd.DataFrame(index=rows)
         if (weight := self.weights(cells)) is not None:
             table["weight"] = weight
         for column in filter(lambda own: cells.has(own.name), self.existing_scores):
             table[SCORE + column.name] = read_column(column, cells)
-        for column in filter(lambda own: cells.has(own.name), self.subgroups):
-            levels = read_column(column, cells)[rows]
-            is_shown = levels.isna() | levels.isin(shared_levels(levels, person))
-            table[SUBGROUP + column.name] = levels.where(is_shown, "(other)")
+        for subgroup in filter(lambda own: cells.has(own.column.name), self.subgroups):
+            table[SUBGROUP + subgroup.column.name] = subgroup.levels(cells, rows, person)
+        if self.design and all(map(cells.has, self.design.columns)):
+            table = table.join(self.design.of_rows(cells, rows))
         return table.reset_index(drop=True)
 
     def apply(
@@ -134,7 +134,7 @@ class CohortRules:
         for name, own in {self.outcome.name: values, **required}.items():
             tests[f"{name} is missing"] = own.notna()
         if (weight := self.weights(cells)) is not None:
-            tests[f"{weight.name} is missing or 0"] = weight > 0
+            tests[f"the weight ({weight.name}) is missing or 0"] = weight > 0
         included, exclusions = pd.Series(True, values.index), []
         for reason, passes in tests.items():
             exclusions.append((reason, int((included & ~passes).sum())))
@@ -145,6 +145,15 @@ class CohortRules:
                 )
         by = read_column(self.by, cells)[included] if self.by else None
         return label_rows(values[included], by, self.label, self.negatives), exclusions
+
+
+def _design(cells: Cells, cohort: Cohort) -> SurveyDesign | None:
+    """As the settings have it, or else as the source does for their weight."""
+    if cohort.psu:
+        strata = cohort.strata and cells.spelling(cohort.strata, option("cohort.strata"))
+        return SurveyDesign(strata, cells.spelling(cohort.psu, option("cohort.psu")))
+    known = cohort.weight and cells.table.designs.get(cells.spelling(cohort.weight))
+    return SurveyDesign(*known) if known else None
 
 
 def _describe_outcome(cells: Cells, cohort: Cohort, label: Label) -> tuple[Column, Label]:

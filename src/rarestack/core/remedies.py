@@ -9,6 +9,7 @@ Interface = Literal["settings", "flags", "keywords"]
 
 FLAGS = {
     "data.path": "--data",
+    "data.files": "--cdc-file",
     "data.decimal": "--decimal",
     "data.day_first": "--day-first or --month-first",
     "data.encoding": "--encoding",
@@ -17,6 +18,9 @@ FLAGS = {
     "cohort.id": "--id",
     "cohort.person": "--person",
     "cohort.weight": "--weight",
+    "cohort.strata": "--strata",
+    "cohort.psu": "--psu",
+    "cohort.subgroups": "--subgroup",
     "cohort.existing_scores": "--existing-score",
     "cohort.drop": "--drop",
     "cohort.categorical": "--categorical",

@@ -9,6 +9,8 @@ from typing import Any
 
 from rarestack.baselines.existing import ScoreCalibration
 from rarestack.cohort.rules import CohortRules, Criterion
+from rarestack.cohort.subgroups import Subgroup
+from rarestack.cohort.survey import SurveyDesign
 from rarestack.decision.zones import Zones
 from rarestack.encoding import transforms
 from rarestack.encoding.columns import Columns
@@ -54,8 +56,11 @@ PARTS: dict[str, tuple[Any, str]] = {
     "egfr": (Egfr, "name inputs by_sex exponent_above age_base"),
     "cohort": (
         CohortRules,
-        "eligible outcome by label negatives id person group subgroups weight existing_scores",
+        "eligible outcome by label negatives id person group subgroups weight design "
+        "existing_scores",
     ),
+    "subgroup": (Subgroup, "column cuts"),
+    "design": (SurveyDesign, "strata psu"),
     "criterion": (Criterion, "column bounds"),
     "label": (Label, "column by uln lln at_least at_most positive"),
     "stack": (Stack, "matrix reference members blender"),

@@ -47,4 +47,7 @@ def read_labelled(
     notices = guards.notices()
     if rules.weight and "weight" not in outcomes:
         notices.append(f"The file has no {rules.weight.name}, so each row counts once.")
+    if rules.design and "psu" not in outcomes:
+        needed = " and ".join(rules.design.columns)
+        notices.append(f"Without {needed}, the intervals ignore the survey's design.")
     return LabelledFile(Dataset(outcomes[[]], outcomes), X, len(cells), exclusions, notes, notices)

@@ -41,8 +41,9 @@ def from_format_1(old: Document) -> Document:
         id=cleaning["id"],
         person=None,
         group=old["group"],
-        subgroups=[column(own) for own in old["subgroups"]],
+        subgroups=[_part("subgroup", column=column(own), cuts=[]) for own in old["subgroups"]],
         weight=None,
+        design=None,
         existing_scores=[],
     )
     histograms = [_part("histogram", **summary) for summary in old["reference"]["summaries"]]

@@ -14,13 +14,16 @@ data:
   missing: []              # values that mean "no answer" in any column, such as UNK
   bridge_assays: true      # nhanes: put results from different analysers on one scale
   routine_panel: false     # nhanes, simulated: add 23 routine values, none a liver enzyme
+  files: []                # nhanes: further CDC files, such as [DIQ_I, DIQ_J]
   simulation: {rows: 20000, seed: 0}
 
 cohort:
   id: null                 # never a predictor; rows that share an id stay together
   person: null             # names each row's person, where the id names a visit
   distinct_rows: false     # true vouches that look-alike rows are different, real people
-  weight: null             # a column of sampling weights, as in a survey or a case-control study
+  weight: null             # a column of sampling weights; in NHANES, `survey` builds one
+  strata: null             # the columns of a survey's strata...
+  psu: null                # ...and primary sampling units, which intervals then respect
   existing_scores: []      # columns that the model is compared with; higher means riskier
   eligible: {}             # rows must meet all of these: min, max, above, below, one_of, none_of
   predictors: null         # a list of columns, or null for all that have no other role
@@ -32,6 +35,7 @@ cohort:
   missing_codes: {}        # values that mean "no answer"
   levels: {}               # names for codes
   subgroups: []            # results are also given for each level of these
+  bands: {}                # where a numeric subgroup is cut, as in `age: [40, 60]`; else in thirds
   intended: []             # predictors that may be near-perfect, or look like ids or survey weights
 
 label:
@@ -98,6 +102,7 @@ headline:                  # the held-out rows behind the report's verdict
 
 export:
   rows: train              # train | all: the rows that data/model.zip is fitted on
+  model: stack             # stack | logistic: the model in that file
 
 cross_validation:          # compares resampling methods, on the rows outside the test partition
   folds: 10

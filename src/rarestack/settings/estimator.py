@@ -9,12 +9,13 @@ from rarestack.settings.sections import Settings, parse
 
 _NEEDS_A_STUDY = {
     "data": (
-        "source path encoding sheet bridge_assays routine_panel simulation",
+        "source path encoding sheet bridge_assays routine_panel files simulation",
         "it reads no file, and takes its rows as X",
     ),
     "cohort": ("existing_scores", "it compares no models; list such columns under cohort.drop"),
     "label": ("by uln lln at_least at_most", "pass y, with `measurement` and `limit`"),
     "split": ("seed validation test column", "it keeps no rows back, unless given `validation`"),
+    "export": ("model", "it has no baselines; set stack.learners to [additive]"),
 }
 _ONLY_FOR_REPORTS = (
     "baselines",

@@ -17,6 +17,7 @@ _WHOLE_VALUES = frozenset(
         "ranges",
         "missing_codes",
         "levels",
+        "bands",
         "names",
         "uln",
         "lln",

@@ -81,6 +81,7 @@ class Data(Reading):
     path: Annotated[str, Field(min_length=1)]
     bridge_assays: bool
     routine_panel: bool
+    files: Names
     simulation: Simulation
 
     @property
@@ -102,6 +103,8 @@ class Cohort(Section):
     person: Text | None = None
     distinct_rows: bool = False
     weight: Text | None = None
+    strata: Text | None = None
+    psu: Text | None = None
     existing_scores: Names = []
     eligible: dict[Text, Bounds] = {}
     predictors: Names | None = None
@@ -113,7 +116,25 @@ class Cohort(Section):
     missing_codes: dict[Text, list[Text]] = {}
     levels: dict[Text, dict[Text, Text]] = {}
     subgroups: Names = []
+    bands: dict[Text, Annotated[list[float], Field(min_length=1)]] = {}
     intended: Names = []
+
+    @property
+    def named_columns(self) -> set[str]:
+        """Every column, or index, that any of these settings names."""
+        named: set[str] = set()
+        for value in dict(self).values():
+            if isinstance(value, str | list | dict):
+                named.update([value] if isinstance(value, str) else value)
+        return named
+
+    @model_validator(mode="after")
+    def _strata_hold_units(self) -> Self:
+        if self.strata and not self.psu:
+            raise ValueError(
+                f"strata need {option('cohort.psu')}; if people were drawn singly, name their id"
+            )
+        return self
 
 
 class Label(Section):
@@ -244,6 +265,7 @@ class Headline(Section):
 
 class Export(Section):
     rows: Literal["all", "train"]
+    model: Literal["stack", "logistic"]
 
 
 class CrossValidation(Section):

@@ -2,7 +2,8 @@
 
 Each row falls in one of four strata: men, then women, each with normal and then raised AST. A
 Gaussian copula joins that stratum's marginals. Values go missing in blocks, by survey cycle and by
-the fasting subsample, as they do in the survey. No row is a real person's.
+the fasting subsample, as they do in the survey. Race is drawn apart from everything else. No row
+is a real person's.
 """
 
 import json
@@ -11,9 +12,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rarestack.sources.nhanes.read import variables
+from rarestack.sources.nhanes.answers import level_names
+from rarestack.sources.nhanes.catalogue import default_predictors, readable_names
+from rarestack.sources.table import Table
 
 PROFILE = Path(__file__).with_suffix(".json")
+AST, RACE = "LBXSASSI", "RIDRETH1"
+
+
+def simulated_table(rows: int, seed: int, routine_panel: bool) -> Table:
+    frame = simulate(rows, seed, routine_panel)
+    return Table(
+        frame,
+        value_labels={RACE: level_names(frame[RACE])},
+        readable_names=readable_names(),
+        description="The data are simulated from NHANES aggregates, and describe no real person.",
+        on_request=[AST, RACE],
+    )
 
 
 def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
@@ -25,7 +40,8 @@ def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
     cycle = rng.choice(len(profile["cycles"]), rows, p=_shares(profile["cycle_sizes"]))
     draws = {block: rng.random(rows) for block in ("fasting", "other")}
     # The panel's columns come last, so leaving them out changes none of the others.
-    names = [name for name in profile["columns"] if name in variables(routine_panel)]
+    shown = [*default_predictors(routine_panel), AST]
+    names = [name for name in profile["columns"] if name in shown]
     mixing = np.linalg.cholesky(np.array(profile["correlation"]))[: len(names), : len(names)]
     seeds = rng.spawn(len(names))
     scores = mixing @ np.array([own.standard_normal(rows) for own in seeds])
@@ -41,7 +57,10 @@ def simulate(rows: int, seed: int, routine_panel: bool = False) -> pd.DataFrame:
         table[name] = np.where(measured, values.round(column["decimals"]), np.nan)
     table["LBXFER"] = table["LBDFERSI"]
     table["cycle"] = np.array(profile["cycles"], float)[cycle]
-    return pd.DataFrame(table)[["SEQN", *variables(routine_panel), "cycle"]]
+    table[RACE] = 1.0 + rng.choice(
+        len(profile["race_sizes"]), rows, p=_shares(profile["race_sizes"])
+    )
+    return pd.DataFrame(table)[["SEQN", *shown, RACE, "cycle"]]
 
 
 def _shares(sizes: list[int]) -> np.ndarray:

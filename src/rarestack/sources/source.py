@@ -2,18 +2,25 @@
 
 from pathlib import Path
 
-from rarestack.settings.sections import Data
-from rarestack.sources.nhanes.read import read_nhanes, readable_names
-from rarestack.sources.simulated import simulate
+from rarestack.settings.sections import Data, Settings
+from rarestack.sources.nhanes.read import Question, read_nhanes
+from rarestack.sources.simulated import simulated_table
 from rarestack.sources.table import Table, read_table
 
 
-def read_source(data: Data, path: Path) -> tuple[Table, dict[str, str]]:
-    """The cells, and readable names for the columns that have them."""
+def question_of(settings: Settings) -> Question:
+    """Empty for a source that is read whole, so that a new role for a column rereads nothing."""
+    if settings.data.source != "nhanes":
+        return Question()
+    cohort, label = settings.cohort, settings.label
+    named = {*cohort.named_columns, label.by, *dict(settings.split.roles).values()}
+    others = sorted(name for name in named if name and name not in cohort.indices)
+    return Question(label.column, list(cohort.eligible), others)
+
+
+def read_source(data: Data, path: Path, question: Question) -> Table:
     if data.source == "table":
-        return read_table(path, data.reading), {}
+        return read_table(path, data.reading)
     if data.source == "nhanes":
-        rows = read_nhanes(path, data.bridge_assays, data.routine_panel)
-        return Table(rows, "NHANES"), readable_names()
-    rows = simulate(data.simulation.rows, data.simulation.seed, data.routine_panel)
-    return Table(rows), readable_names()
+        return read_nhanes(path, data, question)
+    return simulated_table(data.simulation.rows, data.simulation.seed, data.routine_panel)

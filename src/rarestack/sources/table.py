@@ -41,6 +41,16 @@ class Table:
     # A DataFrame has been through another reader, which may have lost something.
     is_frame: bool = False
 
+    # What only a source that knows its data can add.
+    readable_names: dict[str, str] = field(default_factory=dict)
+    # For the methods.
+    description: str = ""
+    # Columns that are predictors only where the settings list them.
+    on_request: list[str] = field(default_factory=list)
+    derived_from_outcome: list[str] = field(default_factory=list)
+    # For a column of weights, those of its strata and its sampling units.
+    designs: dict[str, list[str]] = field(default_factory=dict)
+
     @property
     def notes(self) -> dict[str, Any]:
         """All but the cells, as JSON values. The name loses its folder, which is one machine's."""

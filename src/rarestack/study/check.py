@@ -4,6 +4,7 @@ from pathlib import Path
 
 from rarestack.baselines.classifiers import check_baseline
 from rarestack.core.errors import UserError, listed
+from rarestack.core.remedies import option
 from rarestack.learners.registry import learner_named
 from rarestack.schema.indices import index_named
 from rarestack.settings.sections import Settings
@@ -31,6 +32,10 @@ def check_settings(settings: Settings) -> None:
         raise UserError(
             f"The results already have a {listed(clashing)}. Rename that existing score."
         )
+    if settings.export.model == "logistic" and "logistic" not in settings.baselines:
+        raise UserError("export.model is logistic, so list that under `baselines`, to evaluate it.")
+    if settings.data.files and settings.data.source != "nhanes":
+        raise UserError(f"{option('data.files')} names CDC files, but the source is not NHANES.")
     for name in settings.cohort.indices:
         index_named(name)
     if settings.stack.features == ["differences"] and len(settings.stack.learners) < 2:

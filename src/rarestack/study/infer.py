@@ -1,5 +1,6 @@
 """What `rarestack init` learns from the user's table, as settings to write into params.yaml."""
 
+import re
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -22,12 +23,13 @@ from rarestack.schema.column import Column
 from rarestack.schema.inference import describe_column
 from rarestack.schema.values import read_column
 from rarestack.settings.sections import Cohort, Settings
-from rarestack.sources.table import read_table
+from rarestack.sources.source import question_of, read_source
 from rarestack.study.ids import person_id, row_id
 from rarestack.study.overview import column_overview
 
 MOST_SUBGROUPS = 3
 MOST_SUBGROUP_LEVELS = 6
+_DEMOGRAPHIC = re.compile(r"(?i)sex|gender|age([ _(]+(years|yrs?)\)?)?|race|ethnicity")
 _EVIDENCE = {
     "test": "the test partition",
     "cross_validation": "repeated cross-validation over all rows",
@@ -38,7 +40,8 @@ _EVIDENCE = {
 def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     """An overlay, and what to tell the user. Refuses now what the first stages would refuse."""
     reading, split = settings.data.reading, settings.split
-    cells = Cells(read_table(Path(settings.data.path), reading), reading)
+    table = read_source(settings.data, Path(settings.data.path), question_of(settings))
+    cells = Cells(table, reading)
     columns = {name: _glance(cells, name, settings.cohort) for name in cells.table.frame}
     if not (split.group or split.time) and (given := _partition_column(columns)):
         split = split.model_copy(update={"column": given})
@@ -64,16 +67,19 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
         "split": {"column": split.column},
         "label": {"column": label.column, "positive": label.positive},
     }
+    unasked = [name for name in table.on_request if name not in schema.predictors]
     left_out = dict.fromkeys(cohort.drop, "dropped") | dict.fromkeys(dates, "a calendar date")
     left_out |= built.record.unused | copies
     roles = {
         "weight": cohort.weight,
+        **(vars(built.rules.design) if built.rules.design else {}),
         "outcome": label.column,
         "id": cohort.id,
         "person": cohort.person,
         **dict(split.roles),
     }
-    by_column = {cells.spelling(name): "existing score" for name in cohort.existing_scores}
+    by_column = dict.fromkeys(unasked, "no predictor")
+    by_column |= {cells.spelling(name): "existing score" for name in cohort.existing_scores}
     by_column |= {cells.spelling(name): role for role, name in roles.items() if name}
     evidence = choose_evidence(built.dataset, split, settings.headline)
     said = [
@@ -132,6 +138,8 @@ def _with_roles(
     taken |= {own for key, name in settings.split.roles for own in spelt(f"split.{key}", name)}
     taken |= {
         *spelt("cohort.weight", cohort.weight),
+        *spelt("cohort.strata", cohort.strata),
+        *spelt("cohort.psu", cohort.psu),
         *spelt("cohort.existing_scores", *cohort.existing_scores),
     }
     dates = [name for name, (column, _) in columns.items() if column.kind == "date"]
@@ -171,5 +179,8 @@ def _advice(built: BuiltCohort, cohort: Cohort, dates: list[str], has_time: bool
 
 
 def _subgroups(built: BuiltCohort, categorical: list[str]) -> list[str]:
+    """Sex, age and race where they are so named, and then the first short categories."""
     counts = built.dataset.predictors[categorical].nunique()
-    return list(counts.index[counts <= MOST_SUBGROUP_LEVELS][:MOST_SUBGROUPS])
+    demographic = list(filter(_DEMOGRAPHIC.fullmatch, built.schema.predictors))
+    short = counts.index[counts <= MOST_SUBGROUP_LEVELS]
+    return list(dict.fromkeys([*demographic, *short]))[: max(MOST_SUBGROUPS, len(demographic))]

@@ -7,7 +7,15 @@ from rarestack.core.errors import UserError, suggestion
 from rarestack.settings.params import overlaid, read_yaml
 
 # Each preset's files, in the order they are laid on.
-PRESETS = {"ast": ["ast"], "ast-paper": ["ast", "ast-paper"], "stroke": ["stroke"], "table": []}
+PRESETS = {
+    "ast": ["nhanes", "ast"],
+    "ast-paper": ["nhanes", "ast", "ast-paper"],
+    "nhanes": ["nhanes"],
+    "stroke": ["stroke"],
+    "table": [],
+}
+# These leave the data and the outcome to the user.
+OPEN_PRESETS = ("table", "nhanes")
 
 
 def preset_overlay(name: str) -> dict[str, Any]:

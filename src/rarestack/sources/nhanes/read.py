@@ -1,89 +1,111 @@
-"""NHANES 1999-2018, from CDC's own files. What to read and how to align it is in nhanes.yaml."""
+"""One table of the survey: the default predictors, and any variable that the study names."""
 
-import os
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from rarestack.core.errors import UserError, listed
+from rarestack.core.errors import UserError, suggestion
 from rarestack.core.progress import tracked
-from rarestack.settings.params import read_yaml
-from rarestack.sources.nhanes.download import download, transport_fault
+from rarestack.core.remedies import option
+from rarestack.settings.sections import Data
+from rarestack.sources.nhanes.answers import level_names, without_refusals
+from rarestack.sources.nhanes.bridging import bridged
+from rarestack.sources.nhanes.catalogue import (
+    are_related,
+    catalogue,
+    default_predictors,
+    latest_name,
+    readable_names,
+)
+from rarestack.sources.nhanes.files import PARTICIPANT, SurveyFile, survey_files
+from rarestack.sources.nhanes.weights import pooled_weight
+from rarestack.sources.table import Table
 
-ADDRESS_VARIABLE = "RARESTACK_NHANES_URL"
-ADDRESS = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
-
-
-@cache
-def catalogue() -> dict[str, Any]:
-    return read_yaml(Path(__file__).with_name("catalogue.yaml"))
-
-
-def variables(routine_panel: bool) -> list[str]:
-    return [*catalogue()["variables"], *(catalogue()["routine_panel"] if routine_panel else [])]
-
-
-def readable_names() -> dict[str, str]:
-    return {
-        k: v
-        for part in ("variables", "routine_panel", "derived")
-        for k, v in catalogue()[part].items()
-    }
+CYCLE, WEIGHT = "cycle", "survey"
+DESIGN = ["SDMVSTRA", "SDMVPSU"]
 
 
-def read_nhanes(folder: Path, bridge_assays: bool, routine_panel: bool) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Question:
+    """The variables that a study's settings name."""
+
+    outcome: str = ""
+    # Those of the eligibility rules.
+    eligibility: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+
+
+def read_nhanes(folder: Path, data: Data, question: Question) -> Table:
     """One row for each participant, of any age, with the first year of their survey `cycle`."""
-    _download_missing(folder)
-    wanted = variables(routine_panel)
-    cycles = tracked(catalogue()["files"], "Reading NHANES")
-    return pd.concat(
-        [_read_cycle(folder, year, wanted, bridge_assays) for year in cycles], ignore_index=True
+    files, outcome = survey_files(folder, data.files), question.outcome.upper()
+    labels = {name: label for file in files for name, label in file.labels.items()}
+    required = _variables([outcome, *question.eligibility], labels)
+    is_weighted = WEIGHT in map(str.lower, question.others)
+    named = [*required, *_variables(question.others, labels), *(DESIGN if is_weighted else [])]
+    usual = default_predictors(data.routine_panel)
+    wanted = list(dict.fromkeys([*usual, *named]))
+    rows = pd.concat(
+        _read_cycle([file for file in files if file.cycle == year], wanted, data.bridge_assays)
+        for year in tracked(catalogue()["files"], "Reading NHANES")
+    )
+    weights: list[str] = []
+    if is_weighted:
+        rows[WEIGHT], weights = pooled_weight(files, required)
+    answers = {name: level_names(rows[name]) for name in wanted}
+    return Table(
+        rows.reset_index(),
+        "NHANES",
+        value_labels={name: own for name, own in answers.items() if own},
+        readable_names={name: labels.get(name, name) for name in wanted} | readable_names(),
+        description=_description(data.bridge_assays, weights),
+        on_request=[name for name in (*wanted, WEIGHT) if name not in usual],
+        derived_from_outcome=[name for name in wanted if are_related(name, outcome)],
+        designs={WEIGHT: DESIGN},
     )
 
 
-def _path(folder: Path, name: str) -> Path:
-    """CDC has served these files under both spellings of the extension."""
-    upper = folder / f"{name}.XPT"
-    return upper if upper.exists() else folder / f"{name}.xpt"
+def _variables(names: list[str], known: dict[str, str]) -> list[str]:
+    ours = {"", PARTICIPANT, CYCLE.upper(), WEIGHT.upper()}
+    variables = [name.upper() for name in names if name.upper() not in ours]
+    for name in variables:
+        if name not in known:
+            raise UserError(
+                f"NHANES has no variable {name!r} in the files that are read. "
+                f"{suggestion(name, known)} Name further files with {option('data.files')}."
+            )
+    return variables
 
 
-def _download_missing(folder: Path) -> None:
-    files = [(year, name) for year, names in catalogue()["files"].items() for name in names]
-    missing = [(year, name) for year, name in files if not _path(folder, name).exists()]
-    address = os.environ.get(ADDRESS_VARIABLE, ADDRESS)
-    for year, name in tracked(missing, "Downloading NHANES" if missing else None):
-        download(f"{address}/{year}/DataFiles/{name}.xpt", _path(folder, name))
+def _read_cycle(files: list[SurveyFile], wanted: list[str], bridge_assays: bool) -> pd.DataFrame:
+    cycle, columns = files[0].cycle, dict[str, pd.Series]()
+    people = files[0].read([]).index
+    for file in files:
+        if held := [name for name in wanted if name not in columns and file.holds(name)]:
+            frame = file.read(held)
+            if not frame.index.isin(people).any():
+                raise UserError(
+                    f"{file.path} holds no participant of the {cycle} cycle. Delete it to "
+                    "download it again."
+                )
+            for name in held:
+                values = without_refusals(frame[latest_name(name)])
+                columns[name] = bridged(values, name, cycle) if bridge_assays else values
+    return pd.DataFrame(columns, people).reindex(columns=wanted).assign(cycle=float(cycle))
 
 
-def _read_cycle(folder: Path, year: int, wanted: list[str], bridge_assays: bool) -> pd.DataFrame:
-    people, *others = [_read_file(_path(folder, n), wanted) for n in catalogue()["files"][year]]
-    for other in others:
-        people = people.join(other[other.columns.difference(people.columns)])
-    people = people.reindex(columns=wanted)
-    for name, codes in catalogue()["recoded"].get(year, {}).items():
-        people[name] = people[name].replace(codes)
-    bridges = catalogue()["bridges"].get(year, {}) if bridge_assays else {}
-    for name, (slope, intercept) in bridges.items():
-        if name in people:
-            people[name] = slope * people[name] + intercept
-    return people.assign(cycle=float(year)).reset_index()
-
-
-def _read_file(path: Path, wanted: list[str]) -> pd.DataFrame:
-    import pyreadstat
-
-    if fault := transport_fault(path):
-        raise UserError(f"{path} cannot be used: {fault}. Delete it to download it again.")
-    renamed = catalogue()["renamed"]
-    frame, _ = pyreadstat.read_xport(
-        str(path), usecols=["SEQN", *wanted, *renamed], encoding="latin1"
-    )
-    frame = frame.rename(columns={old: new for old, new in renamed.items() if new not in frame})
-    if "SEQN" not in frame or not frame.columns.isin(wanted).any():
-        raise UserError(
-            f"{path} lacks the variables that CDC's file of that name holds; it has only "
-            f"{listed(frame.columns)} of them. Delete it to download it again."
-        )
-    return frame.set_index("SEQN")
+def _description(bridge_assays: bool, weights: list[str]) -> str:
+    sentences = [
+        "The data are from the National Health and Nutrition Examination Survey (NHANES) of the "
+        "US National Center for Health Statistics, 1999–2018: ten two-year samples of the "
+        "civilian, non-institutionalised population.",
+        "Age is top-coded at 85 years through 2005–2006, and at 80 after.",
+        "Refusals and answers of “don’t know” count as missing.",
+        "Results from different analysers were put on one scale by the survey’s own equations."
+        if bridge_assays
+        else "Results from different analysers were used as published.",
+        f"The sampling weight pools {' and '.join(weights)} over the cycles."
+        if weights
+        else "The pooled survey weight was not used.",
+    ]
+    return " ".join(sentences)
