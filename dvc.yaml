@@ -77,7 +77,7 @@ stages:
     do:
       cmd: python -m stages baseline ${item}
       deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
-             stages/baseline.py, src/rarestack/encoding, src/rarestack/scorers,
+             stages/baseline.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
              src/rarestack/learners, src/rarestack/baselines]
       params: [seed]
       outs: ["data/baselines/${item}.parquet"]
@@ -150,15 +150,25 @@ stages:
     deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
            stages/refit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking, src/rarestack/recipe]
-    params: [export.rows]
+    params: [export]
     outs: [data/refit.joblib]
+
+  simple:
+    cmd: python -m stages simple
+    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/cohort,
+           data/split/train.parquet, data/split/train_outcomes.parquet,
+           stages/simple.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+           src/rarestack/learners, src/rarestack/stacking, src/rarestack/baselines,
+           src/rarestack/recipe, src/rarestack/explanation]
+    params: [seed, training, export, baselines]
+    outs: [data/simple/tables.joblib, data/simple/stack.joblib]
 
   export:
     cmd: python -m stages export
     deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort, data/split/train.parquet, data/split/train_outcomes.parquet,
-           data/stack/stack.joblib, data/refit.joblib, data/existing, data/thresholds.json,
-           data/zones.json,
+           data/stack/stack.joblib, data/refit.joblib, data/simple/stack.joblib, data/existing,
+           data/thresholds.json, data/zones.json,
            stages/export.py, src/rarestack]
     params: [data, cohort, label, split, threshold, export, report]
     outs: [data/model.zip, data/export.json]
@@ -166,11 +176,10 @@ stages:
   describe:
     cmd: python -m stages describe
     deps: [requirements.txt, data/checked.json, data/cohort/all.parquet,
-           data/cohort/all_outcomes.parquet, data/split/train.parquet,
-           data/split/train_outcomes.parquet, data/folds/training.joblib,
+           data/cohort/all_outcomes.parquet, data/split/rows.joblib, data/folds/training.joblib,
            stages/describe.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
            src/rarestack/diagnostics]
-    params: [seed, preprocess]
+    params: [seed, label.column, preprocess]
     outs: [data/description.joblib]
 
   explain:
@@ -194,7 +203,7 @@ stages:
   draw:
     cmd: python -m stages draw
     deps: [requirements.txt, data/checked.json, data/ingest/names.json, data/description.joblib,
-           data/explanation.joblib, data/clusters.joblib,
+           data/explanation.joblib, data/clusters.joblib, data/simple/tables.joblib,
            stages/draw.py, src/rarestack/explanation, src/rarestack/diagnostics, src/rarestack/report]
     params: [data.source, label, report.names]
     outs: [data/exhibits.joblib]
@@ -204,9 +213,9 @@ stages:
     deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort/record.json, data/cohort/rules.joblib, data/split, data/folds/unused.json,
            data/audit/findings.json, data/stack/rounds.json, data/evaluation.joblib,
-           data/description.joblib, data/clusters.joblib, data/exhibits.joblib, data/export.json,
+           data/exhibits.joblib, data/export.json,
            stages/report.py, src/rarestack]
-    params: [data.source, split, threshold, report]
+    params: [data.source, split, threshold, baselines, report]
     outs:
       - plots/report.html
       # Lists the figures and tables beside the report. DVC neither deletes nor restores it.

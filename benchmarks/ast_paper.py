@@ -16,14 +16,12 @@ from rarestack.settings.params import read_yaml
 from rarestack.study.commands import DVC
 from rarestack.study.template import dump_yaml, write_into
 
-SEEDS = [{"split": {"seed": seed}} for seed in (0, 1, 2)]
 LAST_CYCLE = {"split": {"time": "cycle", "test": 0.1}}
 STUDIES = {
-    "ast-paper, split seeds 0-2": ("ast-paper", SEEDS),
-    "ast-paper, split seed 42": ("ast-paper", [{}]),
-    "ast, split seed 42": ("ast", [{}]),
-    "ast with the routine panel, split seed 42": ("ast", [{"data": {"routine_panel": True}}]),
-    "ast, last cycle held out": ("ast", [LAST_CYCLE]),
+    "ast-paper": ("ast-paper", {}),
+    "ast": ("ast", {}),
+    "ast with the routine panel": ("ast", {"data": {"routine_panel": True}}),
+    "ast, last cycle held out": ("ast", LAST_CYCLE),
 }
 
 
@@ -49,9 +47,6 @@ def run(preset: str, overlay: dict[str, Any]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    means = {
-        title: pd.DataFrame(run(preset, overlay) for overlay in overlays).mean()
-        for title, (preset, overlays) in STUDIES.items()
-    }
-    table = pd.DataFrame(means).T.astype({"rows": int, "events": int})
+    scores = {title: run(preset, overlay) for title, (preset, overlay) in STUDIES.items()}
+    table = pd.DataFrame(scores).T.astype({"rows": int, "events": int})
     show("Test scores", table.rename_axis("study").reset_index())

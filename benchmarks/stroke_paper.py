@@ -24,6 +24,7 @@ from rarestack.evaluation.cross_validation import summarise
 from rarestack.evaluation.metrics import Scored
 from rarestack.recipe.cross_validation import cross_validate
 from rarestack.recipe.recipe import Recipe
+from rarestack.report.names import RESAMPLERS
 from rarestack.schema.cells import Cells
 from rarestack.settings.params import default_params, overlaid
 from rarestack.settings.presets import preset_overlay
@@ -31,7 +32,7 @@ from rarestack.settings.sections import Settings, parse
 from rarestack.sources.table import read_table
 
 PUBLISHED_F1 = {"df1": 0.993, "df2": 0.982, "df3": 0.983}
-SHOWN = ["f1_pos", "roc_auc", "pr_auc", "log_loss"]
+SHOWN = ["accuracy", "precision", "recall", "f1_pos", "roc_auc", "kappa", "pr_auc", "log_loss"]
 FOLDS = 10
 
 
@@ -68,12 +69,10 @@ def evaluate(name: str) -> pd.DataFrame:
         "Resampled before the split": resampled_first(built.dataset),
     }
     recipes = {
-        "The paper's recipe": paper,
-        "With attention": settings_of(
-            "stroke", stack={"learners": [*paper.stack.learners, "attention"]}
-        ),
-        "rarestack's default": settings_of("table"),
+        RESAMPLERS[method]: settings_of("stroke", preprocess={"resampling": method})
+        for method in ("smote", "smoteenn")  # the hybrid gives the very rows that SMOTEENN does
     }
+    recipes["rarestack's default"] = settings_of("table")
     for title, recipe in recipes.items():
         scores = cross_validate(built.dataset.take(rows), Recipe.of(recipe), FOLDS)
         results[title] = summarise(scores, recipe.threshold).set_index("metric")["mean"]

@@ -5,7 +5,8 @@ from rarestack.settings.sections import Preprocess
 from stages import store
 
 
-def run(seed: int, preprocess: Preprocess) -> None:
-    cohort, train = store.load_dataset("cohort/all"), store.load_dataset("split/train")
+def run(seed: int, column: str, preprocess: Preprocess) -> None:
+    cohort, partitions = store.load_dataset("cohort/all"), store.load("split/rows.joblib")
     data = store.load("folds/training.joblib")
-    store.save("description.joblib", description_tables(cohort, train, data, preprocess, seed))
+    tables = description_tables(cohort, partitions, column, data, preprocess, seed)
+    store.save("description.joblib", tables)

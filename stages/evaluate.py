@@ -40,7 +40,9 @@ def run(
     comparable = [comparable_scores(validation.evidence, identity[partitions["validation"]])]
     if (evidence := store.load("headline/evidence.json")) == "test":
         headline, predicted = test, [validation, test]
-        zones = zone_table(Zones(**store.load("zones.json")), test.evidence.models["stack"][0])
+        zones = zone_table(
+            Zones(**store.load("zones.json")["stack"]), test.evidence.models["stack"][0]
+        )
     else:
         outcomes = with_partitions(store.load("cohort/all_outcomes.parquet"), partitions)
         scores = store.load("headline/scores.parquet")

@@ -1,11 +1,12 @@
 """With `export.rows: all`, fit the recipe once more on every row. No reported score comes of it."""
 
 from rarestack.recipe.recipe import Recipe
+from rarestack.settings.sections import Export
 from stages import store
 
 
-def run(rows: str) -> None:
-    recipe = Recipe(**store.load("recipe.json"))
-    store.save(
-        "refit.joblib", recipe.fit(store.load_dataset("cohort/all")) if rows == "all" else None
-    )
+def run(export: Export) -> None:
+    fitted = None
+    if export.rows == "all" and export.model == "stack":
+        fitted = Recipe(**store.load("recipe.json")).fit(store.load_dataset("cohort/all"))
+    store.save("refit.joblib", fitted)

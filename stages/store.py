@@ -45,6 +45,11 @@ def load_dataset(name: str) -> "Dataset":
     return Dataset(load(f"{name}.parquet"), load(f"{name}_outcomes.parquet"))
 
 
+def load_exported_rows(rows: str) -> "Dataset":
+    """Those that `export.rows` names."""
+    return load_dataset("cohort/all" if rows == "all" else "split/train")
+
+
 def save_scores(path: str, name: str, by_partition: dict[str, Any]) -> None:
     scores = pd.concat({part: pd.DataFrame({name: own}) for part, own in by_partition.items()})
     save(f"{path}/{name}.parquet", scores)

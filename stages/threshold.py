@@ -1,4 +1,4 @@
-"""Choose every model's cut-off, and the stack's zones, on the validation rows."""
+"""Choose every model's cut-off, and the zones of the exportable ones, on the validation rows."""
 
 from rarestack.decision.rules import choose_threshold
 from rarestack.decision.zones import Zones
@@ -15,6 +15,9 @@ def run(threshold: Threshold, baselines: list[str]) -> None:
         name: choose_threshold(rows.event, risks[name].to_numpy(), threshold, rows.weight)
         for name in risks
     }
-    zones = Zones.choose(rows.event, risks["stack"].to_numpy(), threshold, rows.weight)
+    zones = {
+        name: vars(Zones.choose(rows.event, risk.to_numpy(), threshold, rows.weight))
+        for name, risk in risks.filter(["stack", "logistic"]).items()
+    }
     store.save("thresholds.json", chosen)
-    store.save("zones.json", vars(zones))
+    store.save("zones.json", zones)

@@ -15,11 +15,11 @@ from support import settings_with
 from benchmarks.coverage import Case, measure
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.logistic import clipped_logit
-from rarestack.evaluation.calibration import calibration_curve, calibration_line, net_benefit
+from rarestack.evaluation.calibration import calibration_bands, calibration_line, net_benefit
 from rarestack.evaluation.evidence import Evidence
 from rarestack.evaluation.intervals import estimate
 from rarestack.evaluation.metrics import Scored
-from rarestack.evaluation.tables import performance
+from rarestack.evaluation.tables import headline_tables
 from rarestack.evaluation.thresholds import threshold_stability
 from rarestack.evaluation.verdicts import calibration_verdict, verdicts
 
@@ -186,8 +186,8 @@ def test_risks_are_said_to_match_only_when_the_interval_is_narrow(low, high, wor
     )
 
 
-def test_the_calibration_curve_holds_every_row_with_wilson_intervals():
-    curve = calibration_curve(CASE.event, CASE.risk, np.ones(600))
+def test_the_calibration_bands_holds_every_row_with_wilson_intervals():
+    curve = calibration_bands(CASE.event, CASE.risk, np.ones(600))
     events = (curve["observed"] * curve["rows"]).round()
     assert (curve["rows"].sum(), events.sum()) == (600, CASE.event.sum())
     assert_allclose(
@@ -207,7 +207,7 @@ def test_net_benefit_on_a_worked_case():
 def test_subgroups_count_events_and_pool_rare_levels():
     site = pd.Series(["a"] * 400 + ["b"] * 195 + ["only five"] * 5)
     evidence, subgroups = Evidence("test", {"stack": [CASE]}), pd.DataFrame({"subgroup:site": site})
-    tables = performance(
+    tables = headline_tables(
         evidence, estimate(evidence, 100, 0), Dataset(subgroups[[]], subgroups), 100, 0
     )
     table = tables["subgroups"].set_index("level")

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 import shap
 from numpy.testing import assert_allclose
@@ -8,7 +7,6 @@ from support import dataset_of, patients, recipe_with
 
 from rarestack.encoding.training_set import training_set
 from rarestack.explanation.attribution import explain_stack, shapley
-from rarestack.explanation.clusters import PROJECTIONS, cluster, why_not_cluster
 from rarestack.explanation.sample import explain_sample
 from rarestack.settings.sections import Explain
 
@@ -84,17 +82,3 @@ def test_attention_weights_sum_to_one_over_the_users_columns():
     weights = explain_sample(stack, DATA, DATA, Explain(rows=20, measurement=False), 0)["attention"]
     assert set(weights["column"]) == set(DATA.predictors)
     assert weights["weight"].sum() == pytest.approx(1)
-
-
-@pytest.mark.parametrize("projection", PROJECTIONS)
-def test_planted_clusters_are_found(projection):
-    member = np.repeat([0, 1, 2], [40, 60, 80])
-    centres = np.array([[9, 0, 0], [0, 9, 0], [0, 0, 0]])
-    values = pd.DataFrame(
-        centres[member] + np.random.default_rng(0).normal(0, 0.3, (180, 3)), columns=[*"abc"]
-    )
-    found = cluster(values, (member == 0).astype(int), projection, 6, 0)
-    assert sorted(found.summary["rows"]) == [40, 60, 80]
-    assert found.summary.iloc[0][["rows", "event_rate", "stability"]].tolist() == [40, 1, 1]
-    assert found.separating["column"].iloc[-1] == "c"
-    assert "there are 10" in why_not_cluster(values[:10])

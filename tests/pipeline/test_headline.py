@@ -70,13 +70,15 @@ def test_the_headline_covers_every_row_and_model_and_is_named(study):
     assert list(table) == ["model", "metric", "value", "low", "high", "events", "evidence"]
     assert set(table["evidence"]) == {evidence} and set(table["events"]) == {108}
     assert table.groupby("model", sort=False).size().to_dict() == dict.fromkeys(
-        ["stack", "logistic", "old_score"], 15
+        ["stack", "logistic", "old_score"], 19
     )
     assert table["value"].between(table["low"], table["high"]).all()
     words = "4 sites held out" if evidence == "sites" else "5-fold cross-validation"
     for text in (summary(study), (study / "plots/report.html").read_text()):
         assert (
-            words in text and "old_score (ROC-AUC +" in text and "refitted on all 900 rows" in text
+            words in text
+            and "“old_score” (difference in ROC-AUC 0." in text
+            and "refitted on all 900 rows" in text
         )
     assert "old_score" in pd.read_csv(study / "plots/evaluation/decision_curve.csv")
     assert (study / "plots/evaluation/sites.svg").exists() == (evidence == "sites")

@@ -1,9 +1,14 @@
 import base64
 import re
+import shutil
 
+import docx
+import numpy as np
 import pandas as pd
-from support import ast_settings, lay_study, metrics_of, patients, run_stages
+import pytest
+from support import ast_settings, edit_params, lay_study, metrics_of, patients, run_stages
 
+from rarestack import load
 from rarestack.sources.simulated import simulate
 
 
@@ -30,7 +35,7 @@ def test_the_page_answers_first_works_offline_and_names_nobody(finished):
 
 def test_every_figure_is_saved_twice_and_shown(finished):
     vectors, images = (
-        {p.with_suffix("") for p in (finished / "plots").rglob(f"*.{kind}")}
+        {p.with_suffix("") for p in (finished / "plots").glob(f"[!m]*/*.{kind}")}
         for kind in ("svg", "png")
     )
     assert vectors == images
@@ -59,13 +64,15 @@ def test_a_users_text_stays_text(tmp_path):
         "dose": "=1+1",
         "noise": r"größe $\bad$ [mg], 体重",
     }
-    rows = patients().rename(columns=names).replace({"sex": {"f": "=cmd()", "m": "<b>"}})
+    rows = patients().rename(columns=names).replace({"sex": {"f": "=cmd()", "m": "<u>\x01"}})
     study = run_stages(
         lay_study(tmp_path, rows, {"cohort": {"subgroups": ["sex"]}, "report": {"title": "<i>x"}})
     )
     page, figures = everything_in(study)
-    assert not any(tag in text for text in [page, *figures] for tag in ("<script", "<b>", "<i>"))
+    assert not any(tag in text for text in [page, *figures] for tag in ("<script", "<u>", "<i>"))
     assert "&lt;script&gt;" in page
+    word = docx.Document(study / "plots/manuscript/manuscript.docx")
+    assert {*names.values()} <= {row.cells[0].text for row in word.tables[0].rows}
     assert any(names["noise"] in figure for figure in figures)
     for path in (study / "plots").rglob("*.csv"):
         assert not re.search(r'(^|,)"?=', path.read_text(), re.MULTILINE), path
@@ -86,3 +93,19 @@ def test_simulated_results_say_so_everywhere(tmp_path):
     assert all("Simulated data" in text for text in [page, *figures])
     assert all("simulated" in path.read_text() for path in (study / "plots").rglob("*.csv"))
     assert all(metrics_of(study, name)["simulated"] for name in ("cohort", "validation", "test"))
+
+
+@pytest.mark.parametrize("rows", ["train", "all"])
+def test_the_advised_setting_exports_the_simple_model(finished, tmp_path, rows):
+    page = everything_in(finished)[0]
+    assert "<code>export.model: logistic</code>" in page[: page.index("<nav>")]
+    study = shutil.copytree(finished, tmp_path / "study")
+    edit_params(study, {"export": {"model": "logistic", "rows": rows}})
+    model = load(run_stages(study, until="export", start="refit") / "data/model.zip")
+    scored = pd.read_parquet(study / "data/predictions.parquet").merge(patients(), on="id")
+    risk = model.predict_proba(scored)[:, 1]
+    assert np.allclose(risk, scored["logistic"], rtol=1e-5) == (rows == "train")
+    assert np.corrcoef(risk, scored["logistic"])[0, 1] > 0.97
+    models = pd.read_csv(study / "plots/evaluation/models.csv").set_index("model")
+    assert np.allclose(models.loc["logistic", "threshold"], model.threshold) == (rows == "train")
+    assert model.explain(scored[:3]).shape == (3, 5)

@@ -10,6 +10,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,10 +62,19 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
     for name in earlier.keys() - files.keys():
         if (folder / name).is_file() and _digest((folder / name).read_bytes()) == earlier[name]:
             (folder / name).unlink()
+    for name, digest in digests.items():
+        if name.endswith(".docx"):  # which authors edit where it lies
+            _set_aside(folder / name, unless={digest, earlier.get(name)})
     write_json(record, digests)
     for name, content in files.items():
         with whole(folder / name) as partial:
             partial.write_bytes(content)
+
+
+def _set_aside(path: Path, unless: set[str | None]) -> None:
+    if path.is_file() and _digest(path.read_bytes()) not in unless:
+        names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+        path.rename(next(name for name in names if not name.exists()))
 
 
 def _digest(content: bytes) -> str:

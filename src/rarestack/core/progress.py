@@ -1,5 +1,6 @@
 """Progress bars. The library is silent until a command turns them on."""
 
+import sys
 from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import TypeVar
@@ -17,3 +18,9 @@ def tracked(steps: Iterable[T], title: str | None, total: int | None = None) -> 
     from rich.progress import track
 
     return track(steps, escape(title), total, console=Console(stderr=True))
+
+
+def announce(wait: str) -> None:
+    """Say why nothing will show for a while."""
+    if show_progress.get():
+        print(wait, file=sys.stderr, flush=True)

@@ -39,6 +39,11 @@ class Confusion:
         return ratio(self.tn, self.tn + self.fp)
 
     @property
+    def npv(self) -> Any:
+        """The negative predictive value."""
+        return ratio(self.tn, self.tn + self.fn)
+
+    @property
     def f1_pos(self) -> Any:
         return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from rarestack.core.arrays import Array
-from rarestack.decision.rules import ROUNDING
+from rarestack.decision.rules import ROUNDING, choose_threshold
 from rarestack.settings.sections import Threshold
 
 ZONES = ("rule_out", "uncertain", "rule_in")
@@ -39,6 +40,13 @@ class Zones:
 
     def of(self, risk: Array) -> Array:
         return np.array(ZONES)[(risk >= self.low).astype(int) + (risk > self.high)]
+
+
+def cut_offs(scores: pd.DataFrame, settings: Threshold) -> tuple[float, Zones]:
+    """The threshold and the zones, from the `event`, `risk` and `weight` of held-out rows."""
+    event, risk, weight = (scores[name].to_numpy() for name in ("event", "risk", "weight"))
+    threshold = choose_threshold(event, risk, settings, weight)
+    return threshold, Zones.choose(event, risk, settings, weight)
 
 
 def _lower_bound(scores: Array, weight: Array, share: float) -> float | None:

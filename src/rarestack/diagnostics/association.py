@@ -5,6 +5,7 @@ import pandas as pd
 from sklearn.metrics import normalized_mutual_info_score
 
 from rarestack.core.arrays import Array, sample_rows
+from rarestack.diagnostics.describe import common_levels
 from rarestack.encoding.rows import Rows
 from rarestack.encoding.standard import StandardInputs
 from rarestack.settings.sections import Preprocess
@@ -14,10 +15,17 @@ DISTANCE_ROWS = 2000
 MOST_DISTANCE_COLUMNS = 60
 BINS = 16
 MATRIX_INPUTS = 21
+_COLUMNS = [
+    "column", "level", "pearson", "spearman", "mutual_information", "relative_information",
+    "distance_correlation",
+]  # fmt: skip
 
 
 def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.DataFrame:
-    """Each on the rows where the predictor is known; categories have mutual information only."""
+    """Each on the rows where the predictor is known.
+
+    A category has mutual information; one of two levels also correlates, as 1 at its `level`.
+    """
     rows = sample_rows(len(predictors), MOST_ROWS, seed)
     predictors, outcome = predictors.iloc[rows], outcome.iloc[rows].astype(float)
     table = []
@@ -26,17 +34,20 @@ def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.
         both_vary = x.nunique() > 1 and y.nunique() > 1
         information = normalized_mutual_info_score(_bins(x), _bins(y)) if both_vary else 0.0
         entry = {"column": name, "mutual_information": information}
-        if column.dtype.kind == "f" and both_vary:
+        if both_vary and column.dtype.kind != "f" and _has_two_common_levels(x):
+            entry["level"], x = x.max(), (x == x.max()) * 1.0
+        if both_vary and x.dtype.kind == "f":
             entry |= {"pearson": x.corr(y), "spearman": x.rank().corr(y.rank())}
         table.append(entry)
-    columns = ["column", "pearson", "spearman", "mutual_information", "distance_correlation"]
-    ranked = pd.DataFrame(table).reindex(columns=columns)
+    ranked = pd.DataFrame(table).reindex(columns=_COLUMNS)
+    ranked["relative_information"] = ranked["mutual_information"] / (
+        ranked["mutual_information"].max() or 1
+    )
     ranked = ranked.sort_values(
         "mutual_information", ascending=False, kind="stable", ignore_index=True
     )
-    for place, name in (
-        ranked.dropna(subset="pearson")["column"].head(MOST_DISTANCE_COLUMNS).items()
-    ):
+    numbers = ranked.loc[ranked["pearson"].notna() & ranked["level"].isna(), "column"]
+    for place, name in numbers.head(MOST_DISTANCE_COLUMNS).items():
         known = np.flatnonzero(predictors[name].notna())
         chosen = known[sample_rows(len(known), DISTANCE_ROWS, seed)]
         pair = predictors[name].to_numpy()[chosen], outcome.to_numpy()[chosen]
@@ -59,7 +70,7 @@ def correlation_matrix(rows: Rows, ranked: list[str], settings: Preprocess) -> p
 
 
 def distance_correlation(x: Array, y: Array) -> float:
-    """Székely's statistic. Quadratic in the rows, hence the sample; dcor takes longer to import."""
+    """Székely's statistic. Quadratic in the rows, hence the sample."""
     a, b = (np.abs(v[:, None] - v) for v in (_standardised(x), _standardised(y)))
     row_a, row_b = a.mean(axis=1, dtype=float), b.mean(axis=1, dtype=float)
 
@@ -69,6 +80,10 @@ def distance_correlation(x: Array, y: Array) -> float:
 
     scale = np.sqrt(covariance(a, row_a, a, row_a) * covariance(b, row_b, b, row_b))
     return float(np.sqrt(max(covariance(a, row_a, b, row_b), 0) / scale)) if scale else 0.0
+
+
+def _has_two_common_levels(known: pd.Series) -> bool:
+    return known.nunique() == len(common_levels(known)) == 2
 
 
 def _standardised(values: Array) -> Array:

@@ -33,6 +33,13 @@ def smooth_inputs(rows: Rows, knots: int, seed: int) -> tuple[Encoder, Array]:
     return Encoder([[*plain, *risks], second]), Encoder([second]).encode(first)
 
 
+def curves_of(encoder: Encoder) -> tuple[Squash, Hinges]:
+    """From `smooth_inputs`, whose first inputs are those numbers, and next those hinges."""
+    squash, hinges = encoder.steps[0][0], encoder.steps[1][1]
+    assert isinstance(squash, Squash) and isinstance(hinges, Hinges)
+    return squash, hinges
+
+
 def _fit_squash(X: Array, columns: Array) -> Squash:
     summaries = np.array([_summary(X[:, column]) for column in columns], np.float32)
     centre, width, mean, deviation = summaries.reshape(-1, 4).T.copy()

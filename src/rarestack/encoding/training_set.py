@@ -25,6 +25,8 @@ class TrainingSet:
     reference: Reference
     # The predictors that the training outcomes ruled out, each with the reason.
     unused: dict[str, str]
+    # Each row's place in the dataset.
+    places: Array
 
     @property
     def layout(self) -> pd.DataFrame:
@@ -49,9 +51,8 @@ def training_set(dataset: Dataset, settings: Training, seed: int) -> TrainingSet
     folds = cut_folds(rows.event, rows.group, time, settings.folds, seed)
     # Early forward folds see little data, and a fold of a few sites lacks a large part of it.
     needs_refit = dataset.time is not None or len(folds) < settings.folds
-    return TrainingSet(
-        rows, folds, needs_refit, Reference.of(X, columns, dataset.person, seed), unused
-    )
+    reference = Reference.of(X, columns, dataset.person, seed)
+    return TrainingSet(rows, folds, needs_refit, reference, unused, kept)
 
 
 def _by_content(X: Array, target: Array, dataset: Dataset) -> Array:

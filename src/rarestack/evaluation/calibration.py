@@ -60,7 +60,7 @@ def _influence(direction: Array, event: Array, fitted: Array, weight: Array) -> 
     return weight * (event - fitted) * direction / without_row
 
 
-def calibration_curve(event: Array, risk: Array, weight: Array) -> pd.DataFrame:
+def calibration_bands(event: Array, risk: Array, weight: Array) -> pd.DataFrame:
     """Mean risk and event rate, with Wilson intervals, in bands of predicted risk."""
     shares = [share for share in RISK_BANDS if (1 - share) * len(risk) >= LEAST_BAND_ROWS] or [0]
     band = np.searchsorted(np.unique(np.quantile(risk, shares)), risk, "right")

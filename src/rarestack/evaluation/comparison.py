@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rarestack.cohort.dataset import DESIGN
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.evaluation.evidence import STACK, Evidence
@@ -39,6 +40,8 @@ def comparable_scores(evidence: Evidence, identity: Array) -> pd.DataFrame:
     ]
     ties = {"person": evidence.person, "group": evidence.group}
     codes = {name: pd.factorize(own)[0] for name, own in ties.items() if own is not None}
+    if evidence.design is not None:
+        codes |= dict(zip(DESIGN, evidence.design.T, strict=True))
     return pd.concat(own.assign(**codes) for own in lines)
 
 
@@ -66,7 +69,9 @@ def compare(first: pd.DataFrame, second: pd.DataFrame, kind: str, count: int = 1
     person, group = (_tie(name, rows, after.loc[0]) for name in ("person", "group"))
     models = {STACK: _repeats(after), "first": _repeats(before)}
     folds = min(own["fold"].nunique() for own in (before, after)) if "fold" in before else 0
-    found = estimate(Evidence(kind, models, person, group, folds), RESAMPLES, 0, count)
+    designs = [own.loc[0][DESIGN].to_numpy(int) for own in (before, after) if "psu" in own]
+    design = designs[0] if designs else None
+    found = estimate(Evidence(kind, models, person, group, folds, design), RESAMPLES, 0, count)
     values = found.intervals.pivot(index="metric", columns="model", values="value")
     gaps = found.differences.set_index("metric").rename(columns={"value": "difference"})
     table = values.rename(columns={STACK: "second"}).join(gaps).loc[METRICS]

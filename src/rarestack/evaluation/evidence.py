@@ -24,6 +24,8 @@ class Evidence:
     group: Array | None = None
     # Above 0 where the rows that one fold holds out are the others' training rows.
     folds: int = 0
+    # As `Dataset.design` gives it.
+    design: Array | None = None
 
     @property
     def first(self) -> Scored:
@@ -33,8 +35,9 @@ class Evidence:
         models = {
             name: [own.take(rows) for own in repeats] for name, repeats in self.models.items()
         }
-        person, group = (own if own is None else own[rows] for own in (self.person, self.group))
-        return replace(self, models=models, person=person, group=group)
+        ties = (self.person, self.group, self.design)
+        person, group, design = (own if own is None else own[rows] for own in ties)
+        return replace(self, models=models, person=person, group=group, design=design)
 
     def only(self, *names: str) -> Self:
         return replace(self, models={n: own for n, own in self.models.items() if n in names})

@@ -5,29 +5,26 @@ the interval is Student's on as many degrees of freedom as there are independent
 for a share, and on the log scale for a loss or a ratio. benchmarks/coverage.py measures them.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from rarestack.core.arrays import Array
-from rarestack.evaluation.bootstrap import Draws, metric_draws, resampling_units
+from rarestack.evaluation.bootstrap import Draws, metric_draws
 from rarestack.evaluation.calibration import wilson
 from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.ratios import flag_ratios
+from rarestack.evaluation.standard_errors import Support, student
 
-LEAST_EVENTS = 8
-LEAST_GROUPS = 2.5
-# Theory gives 1 for both. The tails are heavier than a normal's, and simulation asks for these.
-REFITTING, MOST_FROM_REFITTING = 1.3, 1.5
 # In standard errors of ROC-AUC above chance. Short of it, a fit may have learnt only noise.
 CLEAR_SIGNAL = 4
 _LOGGED = ("log_loss", "brier", "observed_expected")
 _OF_FLAGS = ("f1_pos", "balanced_accuracy", "precision", "recall")
 # These follow where each fit happened to put its threshold, which resampling rows cannot show.
-_OF_THRESHOLDS = ["f1_pos", "precision", "recall", "specificity", "accuracy", "flagged"]
+_OF_THRESHOLDS = ["f1_pos", "precision", "recall", "specificity", "npv", "accuracy", "flagged"]
 _UNCOMPARED = ("observed_expected", "calibration_slope", "calibration_intercept")
 
 
@@ -44,13 +41,11 @@ class Estimates:
 def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1) -> Estimates:
     """The differences' intervals are widened to hold for so many `comparisons` at once."""
     draws, first = metric_draws(evidence, resamples, seed), evidence.first
-    unit = resampling_units(evidence.person, evidence.group)
-    events, has_sites = _effective(first, unit), len(draws[next(iter(draws))].jackknifed) > 0
-    sites = _effective(first, evidence.group) if has_sites else np.inf
-    why_none, metrics = _why_none(events, sites), pd.Index(first.metrics(), name="metric")
+    support, metrics = Support.of(evidence), pd.Index(first.metrics(), name="metric")
+    events, why_none = support.events, support.why_no_intervals
 
     def with_errors(own: Draws, is_faint: Array | bool = False) -> pd.DataFrame:
-        error, freedom = _error(own, evidence.folds, events, sites, is_faint)
+        error, freedom = support.errors(own, is_faint)
         table = pd.DataFrame({"value": own.value, "error": error, "freedom": freedom}, metrics)
         return table.drop(index="kappa")
 
@@ -65,7 +60,7 @@ def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1
         table = _with_limits(table, _most_trials(evidence.models[name][0], table["value"], events))
         if evidence.folds and not table.loc["roc_auc", "low"] > 0.5:
             table.loc["calibration_slope", ["low", "high"]] = np.nan  # noise has no slope to find
-        intervals.append(table.assign(model=name))
+        intervals.append(pd.concat([table, flag_ratios(table)]).assign(model=name))
         if name != STACK and STACK in draws:
             gap = with_errors(draws[STACK] - own).drop(index=list(_UNCOMPARED))
             gap = _tested(gap, events, comparisons)
@@ -75,49 +70,10 @@ def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1
     return Estimates(_tidy(intervals, why_none), _tidy(differences, why_none), why_none)
 
 
-def _effective(scored: Scored, unit: Array | None) -> float:
-    """Kish's number of independent events, which clustering and unequal weights lower."""
-    weights = scored.weights * scored.event
-    if unit is not None:
-        weights = np.bincount(np.unique(unit, return_inverse=True)[1], weights)
-    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0
-
-
-def _why_none(events: float, sites: float) -> str | None:
-    if events < LEAST_EVENTS - 1e-6:
-        return f"they rest on fewer than {LEAST_EVENTS} independent events"
-    if sites < LEAST_GROUPS:
-        return "nearly all events come from two sites or one, too few to show how sites differ"
-    return None
-
-
 def _is_faint(draws: Draws, metrics: pd.Index) -> bool:
     place = list(metrics).index("roc_auc")
     spread = pd.Series(draws.resampled[..., place].mean(axis=0)).std()
     return bool(draws.value[place] - 0.5 < CLEAR_SIGNAL * spread)
-
-
-def _error(
-    draws: Draws, folds: int, events: float, sites: float, is_faint: Array | bool
-) -> tuple[Array, Array]:
-    """Each metric's standard error and degrees of freedom: by people or by sites, if wider."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # undefined metrics
-        variance = np.nanvar(draws.resampled.mean(axis=0), axis=0) * events / max(events - 1, 1)
-        if folds:
-            # A row's outcome also moves the other folds' fits, which adds most where there is no
-            # signal. Repeats swap 1 / folds of their rows, so their disagreement tells how much.
-            repeats = len(draws.resampled)
-            apart = np.nanvar(draws.resampled - draws.resampled.mean(axis=0), axis=1).sum(axis=0)
-            most = MOST_FROM_REFITTING * variance
-            shown = REFITTING * folds * apart / (repeats - 1) if repeats > 1 else most
-            variance += np.where(is_faint, most, np.minimum(shown, most))
-        freedom = np.full(len(variance), max(events - 1, 1.0))
-        if not len(draws.jackknifed):
-            return np.sqrt(variance), freedom
-        between = np.nanvar(draws.jackknifed, axis=0) * (len(draws.jackknifed) - 1)
-    site_freedom = max(sites - 1, 1)
-    by_sites = _t(site_freedom) ** 2 * between > _t(freedom) ** 2 * variance
-    return np.sqrt(np.where(by_sites, between, variance)), np.where(by_sites, site_freedom, freedom)
 
 
 def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
@@ -133,6 +89,7 @@ def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
         "precision": tp + fp,
         "recall": events,
         "specificity": rows - scored.event.sum(),
+        "npv": rows - tp - fp,
         "accuracy": rows,
         "flagged": rows,
     }
@@ -140,7 +97,7 @@ def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
 
 
 def _with_limits(table: pd.DataFrame, most_trials: pd.Series) -> pd.DataFrame:
-    value, t = table["value"], _t(table["freedom"])
+    value, t = table["value"], student(table["freedom"])
     low, high = value - t * table["error"], value + t * table["error"]
     logged, shares = list(_LOGGED), most_trials.index
     factor = np.exp((t * table["error"] / value)[logged].clip(upper=50))
@@ -155,14 +112,10 @@ def _tested(table: pd.DataFrame, events: float, comparisons: int) -> pd.DataFram
     # Two models that happen to flag the same few events may still differ by one.
     floor = table.index.isin(_OF_FLAGS) * table["error"].any() * 0.7 / max(events, 1)
     error = np.hypot(table["error"], floor)
-    margin = _t(table["freedom"], comparisons) * error
+    margin = student(table["freedom"], comparisons) * error
     p = 2 * stdtr(table["freedom"], -(table["value"].abs() / error).fillna(0))
     value = table["value"]
     return pd.DataFrame({"value": value, "low": value - margin, "high": value + margin, "p": p})
-
-
-def _t(freedom: Array | float, comparisons: int = 1) -> Array:
-    return stdtrit(freedom, 1 - 0.025 / comparisons)
 
 
 def _tidy(tables: list[pd.DataFrame], why_none: str | None) -> pd.DataFrame:

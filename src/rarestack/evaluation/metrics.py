@@ -12,7 +12,7 @@ from rarestack.decision.confusion import Confusion, ratio
 from rarestack.evaluation.calibration import calibration_line
 
 HEADLINE = ("roc_auc", "pr_auc", "f1_pos", "balanced_accuracy", "precision", "recall", "log_loss")
-_RATES = "f1_pos balanced_accuracy precision recall specificity accuracy kappa flagged"
+_RATES = "f1_pos balanced_accuracy precision recall specificity npv accuracy kappa flagged"
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class HeldOut:
             ]
             for model, risk in risks.items()
         }
-        return cls(rows, Evidence(name, models, rows.person, rows.group))
+        return cls(rows, Evidence(name, models, rows.person, rows.group, design=rows.design))
 
     @classmethod
     def refitted(
@@ -55,7 +55,8 @@ class HeldOut:
         if kind == "sites":
             models = {name: [ranked_within_folds(own)] for name, (own,) in models.items()}
             group = rows.site
-        return cls(rows, Evidence(kind, models, rows.person, group, scores["fold"].nunique()))
+        folds = scores["fold"].nunique()
+        return cls(rows, Evidence(kind, models, rows.person, group, folds, rows.design))
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -86,7 +87,7 @@ def evaluation_tables(
     estimates = on_test if headline is test else estimate(headline.evidence, resamples, seed)
     rows = headline.rows
     return {
-        **tables.performance(headline.evidence, estimates, rows, resamples, seed),
+        **tables.headline_tables(headline.evidence, estimates, rows, resamples, seed),
         "intervals": on_test.intervals,
         "models": pd.concat(
             tables.model_table(own.evidence.models, own.evidence.kind) for own in (validation, test)

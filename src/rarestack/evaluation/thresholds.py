@@ -1,5 +1,6 @@
 """What other rules would choose on the validation rows, and how steady the choice is."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from rarestack.core.arrays import Array
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import Unattainable, choose_threshold, describe_rule
-from rarestack.evaluation.bootstrap import resampled, resampling_units
+from rarestack.evaluation.bootstrap import resampled
 from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.metrics import Scored
 from rarestack.settings.sections import Rule, Threshold
@@ -50,8 +51,8 @@ def threshold_stability(validation: Evidence, settings: Threshold, seed: int) ->
             chosen.append(_effects(stack, threshold))
         return chosen
 
-    unit = resampling_units(ordered.person, ordered.group)
-    batches = resampled(choose_again, len(rows), unit, RESAMPLES, seed)
+    # A rule counts whole rows, and a survey's bootstrap draws fractions of them.
+    batches = resampled(choose_again, replace(ordered, design=None), RESAMPLES, seed)
     draws = pd.DataFrame([draw for batch in batches for draw in batch])
     spread = {"low": draws.quantile(0.025), "high": draws.quantile(0.975)}
     table = pd.DataFrame({"value": _effects(stack, stack.threshold), **spread})

@@ -5,7 +5,7 @@ import pandas as pd
 # Differences in ROC-AUC within this are too small to choose a model by.
 SAME_WITHIN = 0.03
 MATCHING_RATIO = 1.25
-UNKNOWN = "too few events to tell"
+BETTER, UNKNOWN = "better than", "too few events to tell"
 
 
 def verdicts(differences: pd.DataFrame) -> pd.DataFrame:
@@ -16,7 +16,7 @@ def verdicts(differences: pd.DataFrame) -> pd.DataFrame:
 
 def _verdict(low: float, high: float) -> str:
     if low > 0:
-        return "better than"
+        return BETTER
     if high < 0:
         return "worse than"
     return "about the same as" if low >= -SAME_WITHIN and high <= SAME_WITHIN else UNKNOWN

@@ -1,5 +1,7 @@
 """The logistic model that a statistician would fit: skew and curves allowed for, penalty tuned."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from pydantic import NonNegativeInt
 from scipy.special import expit
@@ -28,32 +30,44 @@ class Additive(Learner):
         return smooth_inputs(rows, self.knots, seed)
 
     def fit(self, rows: Rows, seed: int, eval_set: Rows | None) -> Fit:
-        """One ridge penalty for straight lines and one for bends, by MacKay's evidence updates.
+        return Fit(tuned_line(rows).scorer)
 
-        The prior then gets Cauchy's tails, so that a few strong terms escape the shrinkage that
-        many weak ones call for.
-        """
-        used = _strongest(rows)
-        X = rows.X[:, used]
-        block = _is_bend(X).astype(int)
-        precision, relief = np.array(FIRST_PRECISIONS), np.ones(X.shape[1])
-        line = fit_logistic(X, rows.target, rows.weight, precision[block], TOLERANCE)
-        for has_heavy_tails in (False, True):
-            curvature, pull = _quadratic(X, rows, *line)
-            for _ in range(UPDATES):
-                penalty = precision[block] * relief
-                covariance = np.linalg.inv(curvature + np.diag(np.append(penalty, 1e-9)))
-                slopes, variances = (covariance @ pull)[:-1], np.diag(covariance)[:-1]
-                determined = np.bincount(block, 1 - penalty * variances, 2)
-                size = np.bincount(block, relief * slopes**2, 2)
-                precision = (determined + 2 * PRIOR_SHAPE) / (size + 2 * PRIOR_RATE)
-                if has_heavy_tails:
-                    relief = 2 / (1 + precision[block] * (slopes**2 + variances))
+
+@dataclass(frozen=True)
+class TunedLine:
+    scorer: Linear
+    # The inputs that it was fitted on, and the penalty on each.
+    used: Array | slice
+    penalty: Array
+
+
+def tuned_line(rows: Rows) -> TunedLine:
+    """One ridge penalty for straight lines and one for bends, by MacKay's evidence updates.
+
+    The prior then gets Cauchy's tails, so that a few strong terms escape the shrinkage that
+    many weak ones call for.
+    """
+    used = _strongest(rows)
+    X = rows.X[:, used]
+    block = _is_bend(X).astype(int)
+    precision, relief = np.array(FIRST_PRECISIONS), np.ones(X.shape[1])
+    line = fit_logistic(X, rows.target, rows.weight, precision[block], TOLERANCE)
+    for has_heavy_tails in (False, True):
+        curvature, pull = _quadratic(X, rows, *line)
+        for _ in range(UPDATES):
             penalty = precision[block] * relief
-            line = fit_logistic(X, rows.target, rows.weight, penalty, TOLERANCE, start=line)
-        coefficients = np.zeros(rows.X.shape[1])
-        coefficients[used], intercept = line
-        return Fit(Linear(coefficients, intercept))
+            covariance = np.linalg.inv(curvature + np.diag(np.append(penalty, 1e-9)))
+            slopes, variances = (covariance @ pull)[:-1], np.diag(covariance)[:-1]
+            determined = np.bincount(block, 1 - penalty * variances, 2)
+            size = np.bincount(block, relief * slopes**2, 2)
+            precision = (determined + 2 * PRIOR_SHAPE) / (size + 2 * PRIOR_RATE)
+            if has_heavy_tails:
+                relief = 2 / (1 + precision[block] * (slopes**2 + variances))
+        penalty = precision[block] * relief
+        line = fit_logistic(X, rows.target, rows.weight, penalty, TOLERANCE, start=line)
+    coefficients = np.zeros(rows.X.shape[1])
+    coefficients[used], intercept = line
+    return TunedLine(Linear(coefficients, intercept), used, penalty)
 
 
 def _quadratic(X: Array, rows: Rows, slopes: Array, intercept: float) -> tuple[Array, Array]:

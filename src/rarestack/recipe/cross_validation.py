@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from rarestack.baselines.classifiers import fit_baseline
+from rarestack.baselines.classifiers import fit_baseline, out_of_fold
 from rarestack.baselines.existing import calibrate_existing
 from rarestack.cohort.dataset import Dataset
 from rarestack.cohort.folds import Fold, cut_folds, fold_structure
 from rarestack.core.arrays import Array
 from rarestack.core.parallel import run_anywhere
-from rarestack.encoding.training_set import TrainingSet, training_set
+from rarestack.encoding.training_set import training_set
 from rarestack.recipe.recipe import Recipe
 
 
@@ -67,7 +66,7 @@ def _fit_and_score(
         add(
             name,
             fit_baseline(name, data.rows, recipe.seed)(X),
-            _out_of_fold(name, data, recipe.seed),
+            out_of_fold(name, data, recipe.seed),
         )
     for name, calibration in calibrate_existing(train).items():
         seen, new = (own.existing_scores[name].to_numpy() for own in (train, held))
@@ -76,10 +75,3 @@ def _fit_and_score(
         )
         add(name, calibration.risk(new), inner, calibration.rank(new))
     return pd.concat(lines)
-
-
-def _out_of_fold(name: str, data: TrainingSet, seed: int) -> pd.DataFrame:
-    risk = np.full(len(data.rows), np.nan)
-    for fold in data.folds:
-        risk[fold.held] = fit_baseline(name, data.rows.take(fold.fit), seed)(data.rows.X[fold.held])
-    return data.layout.assign(risk=risk).dropna()

@@ -1,37 +1,39 @@
 """Figures of the data, drawn from summaries and never from single rows."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.report.numbers import rounded
 from rarestack.report.style import (
     BLUE,
     GREY,
     LOW_TO_HIGH,
     ORANGE,
     TOP,
+    WIDTH,
     Figures,
     Look,
     Tables,
     panel,
     panels,
     ranked,
+    shortened,
 )  # fmt: skip
 
+MOST_CORRELATIONS = 40
 CLASSES = {0: ("No event", BLUE), 1: ("Event", ORANGE)}
 
 
 def data_figures(tables: Tables, look: Look, outcome: str) -> Figures:
     linked, outcome = tables["associations"], look.name(outcome)
-    numeric = linked.dropna(subset="pearson")
-    if len(numeric):
-        strongest = numeric.loc[numeric["spearman"].abs().nlargest(TOP).index]
-        measures = {"pearson": "Pearson", "spearman": "Spearman"}
-        yield "correlation", _bars(strongest, measures, f"Correlation with {outcome}", look)
+    if len(correlated := linked.dropna(subset="pearson")):
+        yield "correlation", _heat_map(correlated, f"Correlation with {outcome}", look)
     measures = {
-        "mutual_information": "Mutual information",
+        "relative_information": "Mutual information",
         "distance_correlation": "Distance correlation",
     }
     yield "dependence", _bars(linked.head(TOP), measures, f"Any dependence with {outcome}", look)
@@ -71,6 +73,37 @@ def _bars(table: pd.DataFrame, measures: dict[str, str], title: str, look: Look)
     return figure
 
 
+def _heat_map(table: pd.DataFrame, title: str, look: Look) -> Figure:
+    """A panel for the numbers, and one for the categories of two levels, such as sex."""
+    table = table.loc[table["spearman"].abs().nlargest(MOST_CORRELATIONS).index]
+    parts = [
+        own
+        for _, own in table.sort_values("spearman", ascending=False).groupby(table["level"].notna())
+    ]
+    figure = Figure((WIDTH, 1.3 + 0.2 * len(table)), layout="constrained")
+    figure.suptitle(textwrap.fill(title, 56))
+    grid = figure.subplots(
+        len(parts), sharex=True, squeeze=False, height_ratios=list(map(len, parts))
+    )
+    most = table[["pearson", "spearman"]].abs().max(axis=None)
+    for (axes,), part in zip(grid, parts, strict=True):
+        values = part[["pearson", "spearman"]].to_numpy()
+        rows = np.arange(len(part))
+        edges = [-0.5, 0.5, 1.5], np.arange(len(part) + 1) - 0.5
+        axes.pcolormesh(*edges, values, cmap=LOW_TO_HIGH, vmin=-1.3 * most, vmax=1.3 * most)
+        for (row, column), value in np.ndenumerate(values):
+            axes.text(column, row, rounded(value, ".2f"), ha="center", va="center", fontsize=8)
+        levels = ["" if pd.isna(own) else f": {shortened(own, 12)}" for own in part["level"]]
+        names = [
+            name + level for name, level in zip(look.ticks(part["column"]), levels, strict=True)
+        ]
+        axes.set_yticks(rows, names, fontsize=8)
+        axes.set_xticks([0, 1], ["Pearson", "Spearman"])
+        axes.set(ylim=(len(part) - 0.5, -0.5), frame_on=False)
+        axes.tick_params(length=0)
+    return figure
+
+
 def _distributions(percentiles: pd.DataFrame, look: Look) -> Figure:
     columns = percentiles.groupby("column", sort=False)
     figure, grid = panels(
@@ -89,17 +122,23 @@ def _distributions(percentiles: pd.DataFrame, look: Look) -> Figure:
 
 def _box_plots(percentiles: pd.DataFrame, look: Look) -> Figure:
     columns = percentiles.groupby("column", sort=False)
-    figure, grid = panels("Box plots by class; whiskers at 5% and 95%", len(columns), 3, (2.9, 2.1))
-    marks = {"whislo": 5, "q1": 25, "med": 50, "q3": 75, "whishi": 95}
+    figure, grid = panels("Box plots by class", len(columns), 3, (2.9, 2.1))
     for axes, (name, own) in zip(grid, columns, strict=True):
-        for label, values in own.set_index("percent").groupby("event")["value"]:
+        for label, values in own.groupby("event")["value"]:
             title, colour = CLASSES[label]
-            box = {key: values[percent] for key, percent in marks.items()} | {"label": title}
             style: dict[str, Any] = {
                 "boxprops": {"facecolor": colour, "alpha": 0.6},
                 "medianprops": {"color": "k"},
+                "flierprops": {"markersize": 3},
             }
-            axes.bxp([box], [label], widths=0.5, showfliers=False, patch_artist=True, **style)
+            axes.boxplot(
+                values,
+                positions=[label],
+                tick_labels=[title],
+                widths=0.5,
+                patch_artist=True,
+                **style,
+            )
         axes.set_title(look.ticks([name])[0])
     return figure
 

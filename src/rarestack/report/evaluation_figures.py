@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.report.calibration_figures import calibration_figure, risks_figure
 from rarestack.report.headline import ROWS, of_stack
-from rarestack.report.names import METRICS, model_name
+from rarestack.report.names import METRICS, RESAMPLERS, model_name
 from rarestack.report.style import (
     BLUE,
     COLOURS,
@@ -18,7 +19,7 @@ from rarestack.report.style import (
     label_rows,
     panel,
     panels,
-    ranked,
+    shortened,
 )
 
 
@@ -33,7 +34,8 @@ def evaluation_figures(tables: Tables, look: Look) -> Figures:
         "precision_recall",
         _precision_recall(curves, f"Precision and recall, {rows}", rate, stack),
     )
-    yield "calibration", _calibration(tables["calibration"], rows)
+    yield "calibration", calibration_figure(tables, rows)
+    yield "risks_by_outcome", risks_figure(tables["risks_by_outcome"], about["threshold"], rows)
     yield "decision_curve", _decision_curve(tables["decision_curve"], rate, rows)
     for partition, own in models.groupby("partition", sort=False):
         yield f"confusion_{partition}", _confusion(own, partition)
@@ -46,7 +48,7 @@ def evaluation_figures(tables: Tables, look: Look) -> Figures:
         yield "sites", _forest(tables["sites"], tables["headline"], look)
     if "cross_validation_curves" in tables:
         methods = tables["cross_validation_curves"].groupby("resampling", sort=False)
-        pooled = [(f"Resampling: {method}", own) for method, own in methods]
+        pooled = [(RESAMPLERS[str(method)], own) for method, own in methods]
         yield "cross_validation_roc", _roc(pooled, "ROC curve, folds pooled")
         yield (
             "cross_validation_pr",
@@ -57,7 +59,7 @@ def evaluation_figures(tables: Tables, look: Look) -> Figures:
 def _roc(
     curves: list[tuple[str, pd.DataFrame]], title: str, chosen: pd.Series | None = None
 ) -> Figure:
-    figure, axes = panel(title, "False alarms, as a share of non-events", "Recall (events found)")
+    figure, axes = panel(title, "1 − specificity", "Sensitivity")
     for name, curve in curves:
         axes.plot([0, *curve["false_positive_rate"]], [0, *curve["recall"]], label=name)
     axes.plot([0, 1], [0, 1], ":", color=GREY, label="Chance")
@@ -71,7 +73,7 @@ def _roc(
 def _precision_recall(
     curves: list[tuple[str, pd.DataFrame]], title: str, rate: float, chosen: pd.Series | None = None
 ) -> Figure:
-    figure, axes = panel(title, "Recall (events found)", "Precision (flags that are events)")
+    figure, axes = panel(title, "Sensitivity (recall)", "Positive predictive value (precision)")
     for name, curve in curves:
         axes.plot(curve["recall"], curve["precision"], drawstyle="steps-pre", label=name)
     axes.axhline(rate, linestyle=":", color=GREY, label="Chance")
@@ -83,22 +85,9 @@ def _precision_recall(
     return figure
 
 
-def _calibration(curve: pd.DataFrame, rows: str) -> Figure:
-    figure, axes = panel(f"Calibration, {rows}", "Predicted risk", "Observed event rate")
-    top = max(curve["high"].max(), curve["predicted"].max())
-    axes.plot([0, top], [0, top], ":", color=GREY, label="Perfect")
-    axes.vlines(curve["predicted"], curve["low"], curve["high"], BLUE, linewidth=1)
-    axes.plot(
-        curve["predicted"], curve["observed"], "o-", markersize=4, label="Stack, with 95% intervals"
-    )
-    as_percent(axes.xaxis, axes.yaxis)
-    axes.legend(loc="best")
-    return figure
-
-
 def _decision_curve(curve: pd.DataFrame, rate: float, rows: str) -> Figure:
     figure, axes = panel(
-        f"Decision curve, {rows}", "Risk at which one would act", "Net benefit per 1,000 rows"
+        f"Decision curve, {rows}", "Risk at which one would act", "Net benefit per 1,000"
     )
     for name in curve.columns.drop(["threshold", "flag_all"]):
         axes.plot(curve["threshold"], 1000 * curve[name], label=model_name(name))
@@ -163,15 +152,23 @@ def _comparison(models: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
 
 
 def _subgroups(table: pd.DataFrame, overall: pd.Series, look: Look) -> Figure:
-    columns, levels = look.ticks(table["column"], 14), look.ticks(table["level"], 16)
-    labels = [f"{c}: {v} ({n:,})" for c, v, n in zip(columns, levels, table["events"], strict=True)]
-    figure, axes = ranked(
-        "ROC-AUC by subgroup (events in brackets)", "ROC-AUC; dotted: all rows", labels
-    )
-    colours = [COLOURS[code % len(COLOURS)] for code in pd.factorize(table["column"])[0]]
-    axes.hlines(range(len(table)), table["roc_auc_low"], table["roc_auc_high"], colours)
-    axes.scatter(table["roc_auc"], range(len(table)), c=colours)
-    axes.axvline(overall["roc_auc"], linestyle=":", color=GREY)
+    labels, places = list[str](), list[int]()
+    for column, lines in table.groupby("column", sort=False):
+        labels += look.ticks([str(column)], 28)
+        places += range(len(labels), len(labels) + len(lines))
+        labels += [shortened(level, 28) for level in lines["level"]]
+    figure, grid = panels("Results by subgroup", 2, 2, (3.6, 0.6 + 0.21 * len(labels)))
+    marks = {"roc_auc": overall["roc_auc"], "observed_expected": 1}
+    for axes, (metric, mark) in zip(grid, marks.items(), strict=True):
+        axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"], BLUE)
+        axes.plot(table[metric], places, "o", color=BLUE, markersize=4)
+        axes.axvline(mark, linestyle=":", color=GREY)
+        label_rows(axes, labels if axes is grid[0] else [""] * len(labels))
+        axes.tick_params("y", length=0, labelsize=9)
+        axes.set_xlabel(METRICS[metric])
+    for place, label in enumerate(grid[0].get_yticklabels()):
+        label.set_fontweight("normal" if place in places else "bold")
+    grid[1].set_xlim(right=min(grid[1].get_xlim()[1], 4))
     return figure
 
 
@@ -186,7 +183,7 @@ def _forest(sites: pd.DataFrame, pooled: pd.DataFrame, look: Look) -> Figure:
         "Each site, with its events in brackets",
         2,
         2,
-        (4.3, 0.9 + (0.2 + 0.1 * len(models)) * len(labels)),
+        (3.6, 0.9 + (0.2 + 0.1 * len(models)) * len(labels)),
     )
     for axes, (metric, ideal) in zip(
         grid, {"roc_auc": 0.5, "observed_expected": 1}.items(), strict=True

@@ -6,23 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rarestack.explanation.clusters import VIEWS
+from rarestack.explanation.summary import importance
 from rarestack.report import shap_plots
 from rarestack.report.names import model_name
 from rarestack.report.shap_plots import LOG_ODDS
-from rarestack.report.style import COLOURS, TOP, Figures, Look, Tables, panel, ranked
+from rarestack.report.style import COLOURS, GREY, TOP, Figures, Look, Tables, panel, ranked
 
 DEPENDENCE_COLUMNS = 6
 DECISION_PATHS = 80
-
-
-def explanation_tables(explained: Tables, clustered: Tables) -> Tables:
-    """Only aggregates leave data/: the other tables have a line for each explained row."""
-    tables = {name: table for name, table in clustered.items() if not name.endswith("_points")}
-    tables |= {
-        f"{view}_importance": _importance(explained[view]) for view in VIEWS if view in explained
-    }
-    return tables | {name: table for name, table in explained.items() if name == "attention"}
 
 
 def explanation_figures(explained: Tables, clustered: Tables, look: Look, outcome: str) -> Figures:
@@ -30,7 +21,7 @@ def explanation_figures(explained: Tables, clustered: Tables, look: Look, outcom
     subjects = {"stack": "the stack", "measurement": "the regressor"}
     views = [
         ("stack", "shap", LOG_ODDS),
-        ("measurement", "measurement", f"Effect on {look.name(outcome)}"),
+        ("measurement", "measurement", f"Effect on {look.ticks([outcome], 18)[0]}"),
     ]
     for view, prefix, unit in views:
         if view in explained:
@@ -47,17 +38,12 @@ def explanation_figures(explained: Tables, clustered: Tables, look: Look, outcom
         yield "attention", _attention_figure(explained["attention"], look)
     for name in [key.removesuffix("_points") for key in clustered if key.endswith("_points")]:
         view, projection = name.split("_")
-        points, summary = clustered[f"{name}_points"], clustered[f"{name}_summary"]
+        points, summary = clustered[f"{name}_points"], clustered.get(f"{name}_summary")
         yield name, _cluster_figure(points, summary, subjects[view], projection)
 
 
-def _importance(values: pd.DataFrame) -> pd.DataFrame:
-    size = values.abs().mean().sort_values(ascending=False, kind="stable")
-    return pd.DataFrame({"column": size.index, "mean_abs_shap": size.array})
-
-
 def _stack_figures(values: pd.DataFrame, base: float, inputs: pd.DataFrame, look: Look) -> Figures:
-    leading = values[_importance(values)["column"].head(DEPENDENCE_COLUMNS)]
+    leading = values[importance(values)["column"].head(DEPENDENCE_COLUMNS)]
     title = "How the leading predictors act"
     yield "shap_dependence", shap_plots.dependence(title, leading, inputs, look)
     by_risk = values.sum(axis=1).sort_values(kind="stable").index
@@ -72,7 +58,7 @@ def _meta_figures(values: pd.DataFrame, base: float, scores: pd.DataFrame, look:
     title = "How each input moves the meta-learner"
     yield "meta_summary", shap_plots.beeswarm(title, LOG_ODDS, values, scores, look)
     title = "Each member's effect, by its own score"
-    yield "meta_dependence", shap_plots.dependence(title, values, scores, look)
+    yield "meta_dependence", shap_plots.interaction(title, values, scores, look)
     by_risk = values.sum(axis=1).sort_values(kind="stable").index
     yield "meta_force", shap_plots.force(values.loc[by_risk[-1]], base, look)
     spread = by_risk[np.linspace(0, len(by_risk) - 1, DECISION_PATHS).astype(int)]
@@ -89,12 +75,14 @@ def _attention_figure(weights: pd.DataFrame, look: Look) -> Figure:
 
 
 def _cluster_figure(
-    points: pd.DataFrame, summary: pd.DataFrame, subject: str, projection: str
+    points: pd.DataFrame, summary: pd.DataFrame | None, subject: str, projection: str
 ) -> Figure:
     axis = projection.upper()
-    figure, axes = panel(
-        f"Exploratory clusters of {subject}: {axis}", f"{axis} 1", f"{axis} 2", 4.4
-    )
+    found = "No clear" if summary is None else "Exploratory"
+    figure, axes = panel(f"{found} clusters of {subject}: {axis}", f"{axis} 1", f"{axis} 2", 4.4)
+    if summary is None:
+        axes.scatter(points["x"], points["y"], 10, GREY, alpha=0.6, linewidths=0, rasterized=True)
+        return figure
     for place, (_, cluster) in enumerate(summary.iterrows()):
         own = points[points["cluster"] == cluster["cluster"]]
         label = "{cluster:.0f}: {rows:,.0f} rows, {event_rate:.1%} events".format(**cluster)

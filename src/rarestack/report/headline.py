@@ -1,12 +1,14 @@
 """The headline in words, which say no more than the intervals allow."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from rarestack.evaluation.verdicts import SAME_WITHIN, UNKNOWN, calibration_verdict
-from rarestack.report.names import model_name
+from rarestack.diagnostics.sample_size import sample_size_sentence
+from rarestack.evaluation.verdicts import BETTER, UNKNOWN, calibration_verdict
+from rarestack.report.document import Aside, Card, paragraph
+from rarestack.report.names import model_phrase
+from rarestack.report.numbers import in_text, rounded
 
 Tables = dict[str, pd.DataFrame]
 
@@ -19,10 +21,12 @@ ROWS = {
 MOST_VERDICTS = 3
 
 
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    text: str
+def about_evidence(tables: Tables) -> pd.Series:
+    return tables["evidence"].iloc[0]
+
+
+def unit_of(about: pd.Series) -> str:
+    return "records" if about["has_repeats"] else "participants"
 
 
 def of_stack(tables: Tables) -> pd.DataFrame:
@@ -34,7 +38,7 @@ def evidence_words(about: pd.Series) -> str:
     return {
         "test": "the test partition",
         "new": "the new rows",
-        "cross_validation": f"{about['folds']}-fold cross-validation over all rows, {times}",
+        "cross_validation": f"{about['folds']}-fold cross-validation over all the data, {times}",
         "sites": f"each of {about['folds']} sites held out in turn",
     }[about["evidence"]]
 
@@ -47,56 +51,85 @@ def no_intervals(about: pd.Series) -> str:
     return about["why_no_intervals"] and f"No intervals are given: {about['why_no_intervals']}."
 
 
-def verdict_sentences(tables: Tables) -> list[str]:
+def verdict_sentences(tables: Tables, tense: str = "is") -> list[str]:
     """Against the strongest few comparators."""
     if "verdicts" not in tables:
         return []
-    sentences = []
+    sentences, there = [], "There are" if tense == "is" else "There were"
     for _, line in tables["verdicts"].nsmallest(MOST_VERDICTS, "value").iterrows():
-        rival = "logistic regression" if line["model"] == "logistic" else model_name(line["model"])
-        size = f"ROC-AUC {line['value']:+.3f}"
-        size += "" if pd.isna(line["low"]) else f", 95% interval {span(line, '+.3f')}"
+        rival = model_phrase(line["model"])
+        size = f"difference in ROC-AUC {in_text('roc_auc', line)}".replace(" (", ", ").rstrip(")")
         if line["verdict"] == UNKNOWN:
-            lack = "sites" if "sites" in tables["evidence"]["why_no_intervals"].item() else "events"
-            sentences.append(f"There are too few {lack} to tell it from {rival} ({size}).")
+            lack = "sites" if "sites" in about_evidence(tables)["why_no_intervals"] else "events"
+            sentences.append(f"{there} too few {lack} to tell it from {rival} ({size}).")
         else:
-            sentences.append(f"It is {line['verdict']} {rival} ({size}).")
+            sentences.append(f"It {tense} {line['verdict']} {rival} ({size}).")
     return sentences
+
+
+def simpler_advice(tables: Tables, exported: str) -> Aside | None:
+    verdicts = tables["verdicts"].set_index("model")["verdict"] if "verdicts" in tables else {}
+    if exported == "logistic" or verdicts.get("logistic", BETTER) == BETTER:
+        return None
+    text = "The stack is not shown to be better than the simple model. To export that instead, set"
+    return Aside(text, "export.model: logistic")
+
+
+def zones_sentence(low: float, high: float) -> str:
+    below = f"rules out below a risk of {100 * low:.3g}%"
+    above = f"rules in above {100 * high:.3g}%"
+    return (
+        f"The model file {below if low > 0 else 'had too few events to rule anyone out'}, and "
+        f"{above if high < 1 else 'had too few non-events to rule anyone in'}."
+    )
 
 
 def export_sentence(export: dict[str, Any]) -> str:
     counts = f"{export['training_rows']:,} rows and {export['training_events']:,} events"
     flags = f"It flags a row at a probability of {export['threshold']:.4g} or more"
+    file = "The model file" + " holds the simple model, and" * (export["model"] == "logistic")
     if export["rows"] == "train":
-        return f"The model file was fitted on the training rows: {counts}. {flags}."
+        return f"{file} was fitted on the training rows: {counts}. {flags}."
     return (
-        f"The model file was refitted on all {counts}, so the scores describe its recipe and not "
+        f"{file} was refitted on all {counts}, so the scores describe its recipe and not "
         f"that one fit. {flags}, chosen on its out-of-fold scores."
     )
 
 
-def answers(tables: Tables, sample_size: str = "") -> list[Answer]:
-    """The first screen: how good, against what, how sure, and what the threshold does."""
-    stack, about = of_stack(tables), tables["evidence"].iloc[0]
-    roc, pr = stack.loc["roc_auc"], stack.loc["pr_auc"]
-    quality = [
+def verdict(tables: Tables) -> str:
+    roc = of_stack(tables).loc["roc_auc"]
+    return paragraph(
+        f"Given one event and one non-event, the stack ranks the event higher {roc['value']:.0%} "
+        "of the time.",
         "It is not shown to be better than chance." * bool(roc["low"] <= 0.5),
-        f"Given one event and one non-event, it ranks the event higher {roc['value']:.0%} of the "
-        f"time (ROC-AUC {roc['value']:.3f}). Its PR-AUC is {pr['value']:.3f}, where guessing "
-        f"would score {about['event_rate']:.3f}.",
         *verdict_sentences(tables),
-    ]
-    certainty = [
-        f"These figures rest on {about['events']:,} events in {about['rows']:,} rows.",
-        no_intervals(about)
-        or f"With 95% confidence, ROC-AUC is {span(roc)} and PR-AUC {span(pr)}.",
-        calibration_verdict(stack.loc["observed_expected"]),
-        sample_size,
-    ]
+    )
+
+
+def cards(tables: Tables) -> list[Card]:
+    stack, about = of_stack(tables), about_evidence(tables)
+    roc, pr, ratio = (stack.loc[name] for name in ("roc_auc", "pr_auc", "observed_expected"))
+    ranking = paragraph(
+        no_intervals(about) or f"95% CI {span(roc)}.",
+        f"PR-AUC is {in_text('pr_auc', pr)}, where guessing scores {about['event_rate']:.3f}.",
+    )
+    slope = f"The slope is {in_text('calibration_slope', stack.loc['calibration_slope'])}."
+    evidence = f"In {about['rows']:,} rows, from {evidence_words(about)}."
+    if "sample_size" in tables:
+        evidence += " " + sample_size_sentence(tables["sample_size"])
     return [
-        Answer("How good is the model?", " ".join(filter(None, quality))),
-        Answer("How sure are we?", " ".join(filter(None, certainty))),
-        Answer("What does the threshold mean?", _action(stack, about)),
+        Card("Discrimination", f"ROC-AUC {roc['value']:.3f}", ranking),
+        Card(
+            "Calibration",
+            f"O/E ratio {rounded(ratio['value'], '.2f')}",
+            paragraph(calibration_verdict(ratio), slope),
+        ),
+        Card(
+            "At the threshold",
+            f"Finds {stack.loc['recall', 'value']:.0%} of events",
+            _action(stack, about),
+        ),
+        Card("Evidence", f"{about['events']:,} events", evidence),
     ]
 
 
@@ -111,47 +144,7 @@ def _action(stack: pd.DataFrame, about: pd.Series) -> str:
     lead = (
         "Each fit chose its own threshold, typically" if about["folds"] else "A row is flagged at"
     )
-    sure = "" if pd.isna(recall["low"]) else f" ({span(recall, '.0%')})"
     return (
         f"{lead} a risk of {about['threshold']:.1%} or more. Of every {scale:,} rows it flags "
-        f"{found + alarms}: {found} events and {alarms} false alarms. It misses {missed} events, "
-        f"so it finds {recall['value']:.0%} of them{sure}."
+        f"{found + alarms}: {found} events and {alarms} false alarms. It misses {missed} events."
     )
-
-
-def evidence_method(about: pd.Series) -> str:
-    sentences = [f"The headline comes from {evidence_words(about)}."]
-    if about["folds"]:
-        sentences.append(
-            "Every step, threshold included, was refitted each time, and all models shared the "
-            "folds. ROC-AUC and the calibration slope compare rows that one fit scored."
-        )
-        is_by_site = about["evidence"] == "sites"
-        sentences.append(
-            "PR-AUC ranks rows within their site."
-            if is_by_site
-            else "Curves show the first repeat."
-        )
-    sentences.append(
-        f"Standard errors, of subgroups too, come from {about['resamples']:,} bootstrap resamples "
-        "shared by all models, which keep each person's rows together. Intervals are Student's, "
-        "with as many degrees of freedom as independent events: Wilson's for shares, and on the "
-        "log scale for losses and ratios."
-    )
-    if about["groups"] > 1:
-        sentences.append(
-            "Many groups are resampled whole. Up to 50 are left out one at a time, and the wider "
-            "interval is kept, so that it speaks of the average over sites like these."
-        )
-    sentences.append(
-        "The variance is widened, by up to 2.5 times, because each row also trained the other "
-        "folds. Differences that follow each fit's threshold get no interval, and "
-        "nor does the calibration slope of a model not shown to beat chance."
-        if about["folds"]
-        else "They hold the fitted model fixed, and leave out what retraining would add."
-    )
-    sentences.append(
-        f"Two models are about the same when their ROC-AUCs differ by at most {SAME_WITHIN} across "
-        "the whole interval. PR-AUC is average precision."
-    )
-    return " ".join(sentences)

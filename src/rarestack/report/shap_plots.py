@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from rarestack.diagnostics.describe import LEAST_LEVEL_ROWS, common_levels
 from rarestack.explanation.to_shap import shap_explanation
-from rarestack.report.style import TOP, WIDTH, Look, panels
+from rarestack.report.style import LOW_TO_HIGH, TOP, WIDTH, Look, panels
 
 LOG_ODDS = "Effect on the log-odds"
 WATERFALL_STEPS = 9
@@ -50,7 +50,7 @@ def bar(title: str, unit: str, values: pd.DataFrame, look: Look) -> Figure:
     explanation = shap.Explanation(top.to_numpy(), feature_names=look.ticks(top))
     with _sheet(title, _height(values.shape[1]), f"{unit}, mean size") as figure:
         shap.plots.bar(explanation, TOP, ax=figure.gca(), show=False)
-        figure.gca().set_xlim(right=1.08 * figure.gca().get_xlim()[1])  # room for the last label
+        plt.setp(figure.gca().texts, visible=False)  # they round a small effect to +0
     return figure
 
 
@@ -102,6 +102,25 @@ def dependence(title: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Loo
             plt.setp(axes.get_xticklabels(), rotation=30, ha="right")
     _shrink_text(figure)
     figure.suptitle(title)
+    figure.supylabel(LOG_ODDS, fontsize=10)
+    return figure
+
+
+def interaction(title: str, values: pd.DataFrame, scores: pd.DataFrame, look: Look) -> Figure:
+    """Each member's effect by its own score, coloured by that of the others.
+
+    shap's own colour bar would go on pyplot's current figure.
+    """
+    figure, grid = panels(title, values.shape[1], 2 if values.shape[1] == 4 else 3, (3.3, 2.3))
+    for axes, name in zip(grid, values, strict=True):
+        others = scores.drop(columns=name)
+        colour = others.mean(axis=1).fillna(0)
+        dots = axes.scatter(
+            scores[name], values[name], 5, colour, cmap=LOW_TO_HIGH, rasterized=True
+        )
+        label = look.name(others.columns[0]) if others.shape[1] == 1 else "Others’ mean"
+        figure.colorbar(dots, label=label)
+        axes.set_xlabel(look.name(name))
     figure.supylabel(LOG_ODDS, fontsize=10)
     return figure
 

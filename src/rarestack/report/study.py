@@ -1,31 +1,22 @@
-"""A study's report: the page, and every figure and table as a file."""
+"""A study's report: the page, the manuscript, and every figure and table as a file."""
 
-from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import pandas as pd
 
 from rarestack.cohort.build import Record
-from rarestack.diagnostics.sample_size import sample_size_sentence
 from rarestack.evaluation.tables import flow_table
-from rarestack.report import headline, prose
+from rarestack.report import details, headline, performance
+from rarestack.report.checklist import checklist, references
+from rarestack.report.document import Document, Exhibits
 from rarestack.report.evaluation_figures import evaluation_figures
-from rarestack.report.page import Page, render
-from rarestack.report.style import Files, Look, Tables, exhibits
-from rarestack.settings.sections import Label, RecipeSettings, Split, Threshold
-
-
-@dataclass(frozen=True)
-class Design:
-    title: str
-    label: Label
-    split: Split
-    recipe: RecipeSettings
-    # Where early stopping ended each learner; None if it did not run.
-    rounds: dict[str, int | None]
-    rule: Threshold
-    # The model file's `rows`, training counts and `threshold`.
-    export: dict[str, Any]
+from rarestack.report.flow_diagram import flow_diagram
+from rarestack.report.manuscript import manuscript_files
+from rarestack.report.methods import Design, methods, outcome_sentence, unused_sentence
+from rarestack.report.page import page_html
+from rarestack.report.participants import participants
+from rarestack.report.simple_model import simple_model
+from rarestack.report.style import PRINT_FOLDER, SIMULATED, Files, Look, Tables, exhibit_files
 
 
 def study_report(
@@ -38,31 +29,47 @@ def study_report(
     drawn: Files,
     look: Look,
 ) -> Files:
-    """`outcomes` has a frame for each partition, and `drawn` the exhibits made earlier."""
+    """`outcomes` has a frame for each partition; `described` and `drawn` were made earlier."""
     events = {part: own["event"].to_numpy() for part, own in outcomes.items()}
     tables = evaluated | {"flow": flow_table(record.rows_read, record.exclusions, events)}
     if record.unused:
         tables["unused"] = pd.DataFrame(record.unused.items(), columns=["column", "reason"])
-    files = drawn | exhibits("evaluation", tables, evaluation_figures(tables, look), look)
-    page = Page(
-        title=design.title,
-        outcome=prose.outcome_sentence(design.label, look),
-        is_study=True,
-        findings=[*record.findings, *findings, *prose.unused_findings(record.unused)],
-        notes=record.notes,
-        methods=[
-            *prose.methods(
-                design.recipe,
-                design.rounds,
-                design.label,
-                design.split,
-                design.rule,
-                outcomes["train"],
-            ),
-            headline.evidence_method(tables["evidence"].iloc[0]),
-        ],
-        sample_size=sample_size_sentence(described["sample_size"]),
-        export=headline.export_sentence(design.export),
-        zones=prose.zones_promise(design.rule) + prose.zones_sentence(**design.export["zones"]),
+    figures = chain(flow_diagram(tables, design.export, look), evaluation_figures(tables, look))
+    files = drawn | exhibit_files("evaluation", tables, figures, look, for_print=True)
+    findings = [*map(look.say, [*record.findings, *findings]), unused_sentence(record.unused, look)]
+    exhibits = Exhibits(tables | described, files, look)
+    document = _document(design, record, outcomes["train"], list(filter(None, findings)), exhibits)
+    on_screen = {name: own for name, own in files.items() if not name.startswith(PRINT_FOLDER)}
+    page = {"report.html": page_html(document, files).encode()}
+    return on_screen | manuscript_files(document, files) | page
+
+
+def _document(
+    design: Design, record: Record, train: pd.DataFrame, findings: list[str], exhibits: Exhibits
+) -> Document:
+    """Sections are written in the manuscript's order, which numbers their exhibits."""
+    tables, look, export = exhibits.tables, exhibits.look, design.export
+    how = methods(design, record, train, exhibits)
+    results = [
+        participants(exhibits, len(tables["associations"])),
+        performance.performance(exhibits, headline.zones_sentence(**export["zones"])),
+        performance.sites(exhibits),
+        performance.subgroups(exhibits),
+        simple_model(exhibits, export),
+        details.explanations(exhibits),
+        details.threshold(exhibits),
+        details.ablations(exhibits),
+        details.data(exhibits, findings, list(map(look.say, record.notes))),
+    ]
+    advice = headline.simpler_advice(tables, export["model"])
+    return Document(
+        title=look.say(design.title, in_prose=True),
+        lead=f"{outcome_sentence(design.label, look)} {headline.export_sentence(export)}",
+        verdict=[headline.verdict(tables), *filter(None, [advice])],
+        cards=headline.cards(tables),
+        findings=findings,
+        results=results,
+        methods=how,
+        closing=[references(how), checklist(how, exhibits)],
+        warning=SIMULATED if look.is_simulated else "",
     )
-    return files | {"report.html": render(page, tables | described, files, look).encode()}

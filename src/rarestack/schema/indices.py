@@ -23,6 +23,12 @@ class Ratio:
     def inputs(self) -> list[str]:
         return [*self.numerators, *self.denominators]
 
+    @property
+    def formula(self) -> str:
+        below = [*self.denominators, *[f"{self.divisor:g}"] * (self.divisor != 1)]
+        ratio = " / ".join([" × ".join(self.numerators), *below])
+        return f"ln({ratio})" if self.is_logged else ratio
+
     def compute(self, columns: dict[str, pd.Series]) -> pd.Series:
         above = prod(columns[name] for name in self.numerators)
         below = self.divisor * prod(columns[name] for name in self.denominators)
@@ -41,6 +47,10 @@ class Egfr:
     by_sex: dict[str, list[float]]
     exponent_above: float
     age_base: float
+
+    @property
+    def formula(self) -> str:
+        return "the 2021 CKD-EPI creatinine equation"
 
     def compute(self, columns: dict[str, pd.Series]) -> pd.Series:
         creatinine, age, sex = (columns[name] for name in self.inputs)

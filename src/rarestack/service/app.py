@@ -11,13 +11,12 @@ import uvicorn
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rarestack.cohort.label import event_phrase
 from rarestack.core.errors import UserError
+from rarestack.core.templates import templates
 from rarestack.model import predict
 from rarestack.model.model import Model
-from rarestack.report.prose import outcome_sentence
-from rarestack.report.style import Look
 from rarestack.service.access import LEAST_TOKEN_LENGTH, TOKEN_VARIABLE, is_loopback, refusal
 from rarestack.service.fields import fields_of, openapi_operation
 from rarestack.service.scoring import score_json
@@ -96,11 +95,7 @@ async def _body(request: Request) -> bytes:
 
 
 def _calculator(model: Model) -> str:
-    templates = Environment(
-        loader=PackageLoader("rarestack.service"), autoescape=True, undefined=StrictUndefined
-    )
-    return templates.get_template("calculator.html").render(
-        model=model,
-        fields=fields_of(model),
-        outcome=outcome_sentence(model.cohort.label, Look(model.names, model.is_simulated)),
-    )
+    label = model.cohort.label
+    event = event_phrase(label, model.names.get(label.column, label.column))
+    page = templates("rarestack.service").get_template("calculator.html")
+    return page.render(model=model, fields=fields_of(model), outcome=f"The event is {event}.")

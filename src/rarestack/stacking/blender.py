@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import CLIP
 from rarestack.core.parallel import in_blocks
+from rarestack.encoding.encoder import Encoder
 from rarestack.scorers.linear import Linear
 from rarestack.scorers.member import FittedLearner
 from rarestack.settings.sections import MetaFeature
-from rarestack.stacking.calibration import Calibrator
+from rarestack.stacking.calibration import UNCALIBRATED, Calibrator
 from rarestack.stacking.meta_features import meta_features
 
 
@@ -35,3 +38,7 @@ class Blender:
         if is_encoded or self.features != ["logit"] or not isinstance(scorer, Linear):
             return True
         return bool(scorer.coefficients[member])
+
+
+# Leaves the risks of a single member as they are.
+PASS_THROUGH = Blender(["logit"], FittedLearner(Encoder(), Linear(np.ones(1), 0.0)), UNCALIBRATED)

@@ -12,20 +12,27 @@ from rarestack.diagnostics.drift import LARGE_SHIFT, drift_table
 from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.intervals import estimate
 from rarestack.evaluation.metrics import Scored
-from rarestack.evaluation.tables import flow_table, model_table, performance
+from rarestack.evaluation.tables import flow_table, headline_tables, model_table
 from rarestack.evaluation.zones import zone_table
 from rarestack.model.labelled import read_labelled
 from rarestack.model.model import Model
+from rarestack.report import details, headline, performance
 from rarestack.report.data_figures import drift_figure
+from rarestack.report.document import Document, Exhibits, Section
 from rarestack.report.evaluation_figures import evaluation_figures
-from rarestack.report.headline import evidence_method, of_stack
-from rarestack.report.page import Page, render
-from rarestack.report.prose import outcome_sentence, zones_sentence
-from rarestack.report.style import Figures, Look, Tables, exhibits
+from rarestack.report.evaluation_methods import evaluation_methods
+from rarestack.report.methods import outcome_sentence
+from rarestack.report.page import page_html
+from rarestack.report.style import Figures, Look, Tables, exhibit_files
 from rarestack.settings.sections import Reading
 
 RESAMPLES = 1000
 PARTITION = "new"
+FROZEN = (
+    "The model, here called the stack, and its threshold were frozen; nothing was fitted on these "
+    "rows. They were cleaned and labelled by the study’s rules. If some were also in the study, "
+    "these figures are too kind."
+)
 _OUTPUTS = {"report.html", "metrics.json", "exhibits"}
 
 
@@ -41,9 +48,9 @@ def validate(
     dataset, X = rows.dataset, rows.X
     scored = Scored(dataset.event, model.risk(X), model.threshold, dataset.weight)
     models = {STACK: [scored], **_comparators(model, dataset)}
-    evidence = Evidence(PARTITION, models, dataset.person, dataset.group)
+    evidence = Evidence(PARTITION, models, dataset.person, dataset.group, design=dataset.design)
     estimates = estimate(evidence, RESAMPLES, seed=0)
-    tables = performance(evidence, estimates, dataset, RESAMPLES, seed=0) | {
+    tables = headline_tables(evidence, estimates, dataset, RESAMPLES, seed=0) | {
         "models": model_table(evidence.models, PARTITION),
         "drift": drift_table(X, model.stack.columns, model.stack.reference),
         "flow": flow_table(rows.rows_read, rows.exclusions, {"evaluated": scored.event}),
@@ -51,26 +58,34 @@ def validate(
     if model.zones:
         tables["zones"] = zone_table(model.zones, scored)
     look = Look(model.names, model.is_simulated)
-    findings = _overlap(model, X) or _miscalibration(of_stack(tables))
+    findings = _overlap(model, X) or _miscalibration(headline.of_stack(tables))
     findings += [*_drift_findings(tables["drift"], look), *rows.notices]
-    page = Page(
-        title=f"{model.title}: validation on new data",
-        outcome=outcome_sentence(model.cohort.label, look),
-        is_study=False,
-        findings=findings,
-        notes=rows.notes,
-        methods=[
-            "The model and its threshold were frozen; nothing was fitted on these rows. They were "
-            "cleaned and labelled by the study's rules. If some were also in the study, these "
-            "figures are too kind.",
-            evidence_method(tables["evidence"].iloc[0]),
-        ],
-        zones=zones_sentence(**vars(model.zones)) if model.zones else "",
-    )
-    files = exhibits("exhibits", tables, _figures(tables, look), look)
-    write_files(folder, files | {"report.html": render(page, tables, files, look).encode()})
+    files = exhibit_files("exhibits", tables, _figures(tables, look), look)
+    document = _document(model, Exhibits(tables, files, look), findings, rows.notes)
+    write_files(folder, files | {"report.html": page_html(document, files).encode()})
     write_metrics(folder / "metrics.json", scored.headline())
     return scored.headline(), findings
+
+
+def _document(model: Model, exhibits: Exhibits, findings: list[str], notes: list[str]) -> Document:
+    look = exhibits.look
+    findings, notes = list(map(look.say, findings)), list(map(look.say, notes))
+    zones = headline.zones_sentence(**vars(model.zones)) if model.zones else ""
+    return Document(
+        title=f"{look.say(model.title, in_prose=True)}: validation on new data",
+        lead=outcome_sentence(model.cohort.label, look),
+        verdict=[headline.verdict(exhibits.tables)],
+        cards=headline.cards(exhibits.tables),
+        findings=findings,
+        results=[
+            performance.performance(exhibits, zones),
+            performance.sites(exhibits),
+            performance.subgroups(exhibits),
+            details.data(exhibits, findings, notes),
+        ],
+        methods=Section("Methods", [FROZEN, *evaluation_methods(exhibits)]),
+        warning="This model was trained on simulated data." if model.is_simulated else "",
+    )
 
 
 def _comparators(model: Model, dataset: Dataset) -> dict[str, list[Scored]]:

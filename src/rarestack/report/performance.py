@@ -1,0 +1,264 @@
+"""The sections on how well the model does: overall, by site, and by subgroup."""
+
+from functools import partial
+
+import pandas as pd
+
+from rarestack.evaluation.ratios import ENDS
+from rarestack.evaluation.subgroups import CONTRASTED, LEAST_EVENTS
+from rarestack.report.display import plain_grid
+from rarestack.report.document import (
+    Aside,
+    Block,
+    Exhibits,
+    Grid,
+    Section,
+    Table,
+    cite,
+    in_words,
+    paragraph,
+)
+from rarestack.report.headline import (
+    about_evidence,
+    evidence_words,
+    no_intervals,
+    of_stack,
+    unit_of,
+    verdict_sentences,
+)
+from rarestack.report.names import CLINICAL_METRICS, RESAMPLERS, model_name
+from rarestack.report.numbers import in_text, metric_cell, metric_value, p_value, with_interval
+
+MOST_COMPARATORS = 2
+AREAS = "ROC-AUC, area under the receiver operating characteristic curve"
+INTERVALS = "Values in brackets are 95% confidence intervals."
+_PARTS = {
+    "Discrimination": ["roc_auc", "pr_auc"],
+    "Calibration": ["observed_expected", "calibration_slope", "calibration_intercept"],
+    "Overall accuracy": ["log_loss", "brier"],
+    "At each model’s threshold": [
+        "flagged", "recall", "specificity", "precision", "npv", "lr_positive", "lr_negative",
+        "flagged_per_event", "f1_pos", "balanced_accuracy", "net_benefit",
+    ],
+}  # fmt: skip
+
+
+def performance(exhibits: Exhibits, zones: str) -> Section:
+    """`zones` says where the model file cuts them."""
+    tables, figure = exhibits.tables, exhibits.figure
+    stack, about = of_stack(tables), about_evidence(tables)
+    say = {str(metric): in_text(str(metric), line) for metric, line in stack.iterrows()}
+    unit, overall, differences = unit_of(about), _overall(exhibits), _differences(exhibits)
+    roc = figure("roc", "Receiver operating characteristic curves of held-out risks.", "main")
+    precision = figure(
+        "precision_recall",
+        "Positive predictive value (precision) against sensitivity (recall), over all thresholds.",
+        "supplement",
+    )
+    calibration = figure(
+        "calibration",
+        "Calibration of the stack: a smooth curve with its pointwise 95% band, and the observed "
+        "rate in bands of risk. Below, the predicted risks of those with and without the event.",
+        "main",
+    )
+    risks = figure("risks_by_outcome", "The stack’s predicted risks, by outcome.", "supplement")
+    decisions = figure(
+        "decision_curve",
+        "Decision curves. Net benefit is the events found, less false alarms weighed by the odds "
+        "of the risk at which one would act.",
+        "main",
+    )
+    threshold = "thresholds whose median was" if about["folds"] else "the threshold of"
+    parts = [
+        paragraph(
+            f"Results come from {evidence_words(about)}, with {about['events']:,} events in "
+            f"{about['rows']:,} {unit}{cite(overall)}.",
+            no_intervals(about),
+            f"The stack’s ROC-AUC was {say['roc_auc']} and its PR-AUC {say['pr_auc']}, at an event "
+            f"rate of {about['event_rate']:.1%}{cite(roc, precision)}.",
+            *verdict_sentences(tables, tense="was"),
+            f"{differences.label} gives the paired differences." if differences else "",
+        ),
+        f"The ratio of observed to expected events was {say['observed_expected']}, and the "
+        f"calibration slope {say['calibration_slope']}{cite(calibration, risks)}. At {threshold} "
+        f"{about['threshold']:.1%}, sensitivity was {say['recall']} and specificity "
+        f"{say['specificity']}. "
+        + (f"For each event found, {say['flagged_per_event']} {unit} were flagged. ")
+        * bool(stack.loc["precision", "value"])
+        + f"{decisions and decisions.label} shows the net benefit at other thresholds.",
+        overall,
+        differences,
+        *(roc, precision, calibration, risks, decisions),
+        figure("confusion_new", "Counts at the frozen threshold."),
+        _zones(exhibits, zones),
+        _resampling(exhibits),
+    ]
+    return Section("Performance", parts)
+
+
+def sites(exhibits: Exhibits) -> Section:
+    if (table := exhibits.tables.get("sites")) is None:
+        return Section("Sites", [])
+    caption = (
+        "Discrimination and calibration at each site, with 95% confidence intervals and the number "
+        f"of events in brackets. A site with under {LEAST_EVENTS} events has no estimate."
+    )
+    figure = exhibits.figure("sites", caption, "main", is_wide=True)
+    metrics = ["roc_auc", "observed_expected", "recall"]
+    grid = Grid(["Site and model", "n", "Events", *map(CLINICAL_METRICS.__getitem__, metrics)])
+    for site, lines in table.groupby("site", sort=False):
+        grid.add(str(site), *_counts(lines.iloc[0]))
+        for _, line in lines.iterrows():
+            cells = [_cell(line, metric) for metric in metrics]
+            grid.add(model_name(line["model"]), "", "", *cells, style="indented")
+    shown = exhibits.table("sites", "Performance by site.", grid, "supplement", INTERVALS)
+    stack = table[table["model"] == "stack"]
+    return Section("Sites", [_spread(stack, "sites", cite(figure, shown)), figure, shown])
+
+
+def subgroups(exhibits: Exhibits) -> Section:
+    if (table := exhibits.tables.get("subgroups")) is None:
+        return Section("Subgroups", [])
+    metrics = ["roc_auc", "observed_expected", "calibration_slope"]
+    grid = Grid(["Subgroup", "n", "Events", *map(CLINICAL_METRICS.__getitem__, metrics)])
+    heads = [own for metric in CONTRASTED[1:] for own in (CLINICAL_METRICS[metric], "Difference")]
+    gaps = Grid(["Subgroup", "Difference in ROC-AUC", *heads])
+    for column, lines in table.groupby("column", sort=False):
+        for own in (grid, gaps):
+            own.add(exhibits.look.name(str(column)), style="heading")
+        for _, line in lines.iterrows():
+            cells = [_cell(line, metric) for metric in metrics]
+            grid.add(line["level"], *_counts(line), *cells, style="indented")
+            _, *cells = (own for metric in CONTRASTED for own in _with_gap(line, metric))
+            gaps.add(line["level"], *cells, style="indented")
+    note = f"{INTERVALS} A subgroup with under {LEAST_EVENTS} events has no estimate."
+    caption = "The stack’s performance by subgroup."
+    shown = exhibits.table("subgroups", caption, grid, "main", paragraph(note, _gaps_in(exhibits)))
+    caption = "Discrimination and calibration by subgroup, with 95% confidence intervals. Dotted "
+    caption += "lines mark the overall ROC-AUC, and as many events as were expected."
+    figure = exhibits.figure("subgroups", caption, "main", is_wide=True)
+    note += " Differences are from the level with most events, and allow for no multiplicity."
+    contrasts = exhibits.table(
+        "contrasts", "Contrasts between subgroups.", gaps, "supplement", note
+    )
+    text = paragraph(
+        _spread(table, "subgroups", cite(shown, figure)), _contrasts(table, cite(contrasts))
+    )
+    return Section("Subgroups", [text, shown, figure, contrasts])
+
+
+def _overall(exhibits: Exhibits) -> Table:
+    """The stack, beside the simple model and the comparators that rank best."""
+    headline = exhibits.tables["headline"].set_index(["model", "metric"])[ENDS]
+    ranking = headline["value"].xs("roc_auc", level="metric").drop("stack")
+    rivals = dict.fromkeys([*ranking.filter(["logistic"]).index, *ranking.nlargest(3).index])
+    models = ["stack", *list(rivals)[:MOST_COMPARATORS]]
+    grid = Grid(["Measure", *map(model_name, models)])
+    for part, metrics in _PARTS.items():
+        grid.add(part, style="heading")
+        for metric in metrics:
+            cells = [metric_cell(metric, headline.loc[(model, metric)]) for model in models]
+            grid.add(CLINICAL_METRICS[metric], *cells, style="indented")
+    note = (
+        f"{INTERVALS} {AREAS}; PR-AUC, area under the precision–recall curve. Ideal values are 1 "
+        "for observed/expected and the slope, and 0 for the intercept, log loss and Brier score."
+    )
+    note = paragraph(note, _gaps_in(exhibits))
+    caption = f"Performance on held-out {unit_of(about_evidence(exhibits.tables))}."
+    return exhibits.table("headline", caption, grid, "main", note)
+
+
+def _differences(exhibits: Exhibits) -> Table | None:
+    if "verdicts" not in exhibits.tables:
+        return None
+    table = exhibits.tables["differences"].set_index(["model", "metric"])
+    grid = Grid(["Comparator", "ROC-AUC", "P\u00a0value", "PR-AUC", "Log loss"])
+    for model in exhibits.tables["verdicts"]["model"]:
+        roc, pr, loss = (
+            with_interval(table.loc[(model, metric), ENDS], form)
+            for metric, form in {"roc_auc": ".3f", "pr_auc": ".3f", "log_loss": ".4f"}.items()
+        )
+        grid.add(model_name(model), roc, p_value(table.loc[(model, "roc_auc"), "p"]), pr, loss)
+    note = f"{INTERVALS} P values are for ROC-AUC. Lower log loss is better."
+    return exhibits.table("differences", "The stack minus each comparator.", grid, "main", note)
+
+
+def _zones(exhibits: Exhibits, cut_offs: str) -> Section | None:
+    if "zones" not in exhibits.tables:
+        return None
+    zones = exhibits.tables["zones"]
+    caption = "How held-out risks from the stack fall into the zones."
+    table = exhibits.table("zones", caption, plain_grid(exhibits, zones), "supplement")
+    low, _, high = (line for _, line in zones.iterrows())
+    text = (
+        f"The rule-out zone held {low['share_of_people']:.1%} of the "
+        f"{unit_of(about_evidence(exhibits.tables))} and {low['share_of_events']:.1%} of the "
+        f"events; the rule-in zone held {high['share_of_people']:.1%} and "
+        f"{high['share_of_events']:.1%}{cite(table)}."
+    )
+    return Section("Zones", [text, Aside(cut_offs), table])
+
+
+def _resampling(exhibits: Exhibits) -> Section | None:
+    if (summary := exhibits.tables.get("cross_validation")) is None:
+        return None
+    grid = Grid(["Measure", *map(RESAMPLERS.__getitem__, summary["resampling"].unique())])
+    for metric, lines in summary.groupby("metric", sort=False):
+        cells = lines[["mean", "sd"]].map(partial(metric_value, str(metric)))
+        grid.add(CLINICAL_METRICS[str(metric)], *(cells["mean"] + " (" + cells["sd"] + ")"))
+    note = "Values are the mean (standard deviation) over folds. Only real cases were scored."
+    table = exhibits.table("resampling", "Resampling methods compared.", grid, "supplement", note)
+    scores = summary[summary["metric"] == "roc_auc"]
+    found = [f"{own.mean:.3f} with {RESAMPLERS[own.resampling]}" for own in scores.itertuples()]
+    parts: list[Block | None] = [
+        "The whole recipe was cross-validated outside the test partition under each resampling "
+        f"method. Mean ROC-AUC was {in_words(found).replace('with No', 'with no')}"
+        f"{cite(table)}.",
+        table,
+        exhibits.figure("cross_validation_pr", "Precision and recall of all folds together."),
+        exhibits.figure("cross_validation_roc", "The ROC curves of the same rows."),
+    ]
+    return Section("Resampling methods", parts)
+
+
+def _gaps_in(exhibits: Exhibits) -> str:
+    """Why an interval may be lacking."""
+    is_refitted = bool(about_evidence(exhibits.tables)["folds"])
+    return "A slope has no interval unless ROC-AUC is clearly above 0.5." * is_refitted
+
+
+def _counts(line: pd.Series) -> list[str]:
+    return [f"{line['rows']:,}", f"{line['events']:,}"]
+
+
+def _cell(line: pd.Series, metric: str, part: str = "") -> str:
+    return metric_cell(metric, line.reindex([metric + part + end for end in ("", "_low", "_high")]))
+
+
+def _with_gap(line: pd.Series, metric: str) -> tuple[str, str]:
+    return _cell(line, metric), "Reference" if line["is_reference"] else _cell(line, metric, "_gap")
+
+
+def _spread(table: pd.DataFrame, parts: str, citation: str) -> str:
+    if "roc_auc" not in table or table["roc_auc"].count() < 2:
+        return f"Too few {parts} had enough events to be compared{citation}."
+    roc, ratio = table["roc_auc"], table["observed_expected"]
+    return (
+        f"Across {roc.count()} {parts} with enough events, the stack’s ROC-AUC ranged from "
+        f"{roc.min():.3f} to {roc.max():.3f}, and observed/expected from {ratio.min():.2f} to "
+        f"{ratio.max():.2f}{citation}."
+    )
+
+
+def _contrasts(table: pd.DataFrame, citation: str) -> str:
+    gaps = table.reindex(columns=["roc_auc_gap_low", "roc_auc_gap_high"]).dropna()
+    if gaps.empty:
+        return f"No contrast in ROC-AUC could be given an interval{citation}."
+    clear = int((gaps.prod(axis=1) > 0).sum())
+    if len(gaps) == 1:
+        verb = "excluded" if clear else "included"
+        return f"The interval of the contrast in ROC-AUC {verb} zero{citation}."
+    return (
+        f"Of {len(gaps)} contrasts in ROC-AUC, {clear or 'none'} had an interval that excluded "
+        f"zero{citation}."
+    )
