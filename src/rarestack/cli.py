@@ -42,6 +42,7 @@ def _repeatable(meaning: str) -> Any:
 
 @app.command()
 def init(
+    context: typer.Context,
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
     preset: Annotated[str | None, Option(help="ast, ast-paper or stroke.")] = None,
     data: Annotated[Path | None, Option(help="A table, or a folder of CDC files.")] = None,
@@ -80,9 +81,6 @@ def init(
 
     if preset in (None, *OPEN_PRESETS) and not (data and target):
         raise UserError("Pass --data FILE and --target COLUMN, or a --preset.")
-    reading = _given(
-        missing=missing, decimal=decimal, day_first=day_first, encoding=encoding, sheet=sheet
-    )
     limits = _given(uln=above, lln=below, at_least=at_least, at_most=at_most)
     columns = _given(drop=drop, intended=keep, categorical=categorical, numeric=numeric)
     columns |= _given(weight=weight, strata=strata, psu=psu)
@@ -90,7 +88,7 @@ def init(
     sides = {"high " if key in ("uln", "at_least") else "low " for key in limits}
     side = "abnormal " if len(sides) > 1 else "".join(sides)
     choices = {
-        "data": _given(path=data and str(data.resolve()), files=cdc_file) | reading,
+        "data": _given(path=data and str(data.resolve()), files=cdc_file) | _reading(context),
         "label": _given(column=target, positive=positive)
         | {key: {"default": own} for key, own in limits.items()},
         "cohort": _given(id=id_column, person=person, distinct_rows=distinct_rows or None)
@@ -141,6 +139,7 @@ def compare(
 
 @app.command()
 def predict(
+    context: typer.Context,
     model_file: ModelFile,
     file: Annotated[Path, Argument(help="A table, or a folder of Parquet files.")],
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv or .parquet file.")],
@@ -157,14 +156,7 @@ def predict(
     from rarestack.core.parallel import compute_on
     from rarestack.model.predict import Request, predict_file
 
-    model, reading = _open(
-        model_file,
-        missing=missing,
-        decimal=decimal,
-        day_first=day_first,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    model, reading = _open(model_file, context)
     with compute_on():
         request = Request(reading, explain, allow_out_of_range, zones)
         tally = predict_file(model, file, output, request)
@@ -175,6 +167,7 @@ def predict(
 
 @app.command()
 def validate(
+    context: typer.Context,
     model_file: ModelFile,
     file: Annotated[Path, Argument(help="A table that includes the outcome.")],
     output: Annotated[Path, Option("--output", "-o", help="A folder for the report.")],
@@ -188,14 +181,7 @@ def validate(
     """Test a model, at its frozen threshold, on another labelled file."""
     from rarestack.study import validate as validation
 
-    model, reading = _open(
-        model_file,
-        missing=missing,
-        decimal=decimal,
-        day_first=day_first,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    model, reading = _open(model_file, context)
     metrics, findings = validation.validate(model, file, output, reading, allow_out_of_range)
     lines = [f"{name:18}{value:.4f}" for name, value in metrics.items()]
     print(*lines, *findings, f"Report: {output / 'report.html'}", sep="\n")
@@ -203,6 +189,7 @@ def validate(
 
 @app.command()
 def recalibrate(
+    context: typer.Context,
     model_file: ModelFile,
     file: Annotated[Path, Argument(help="The new site's table, with the outcome.")],
     output: Annotated[Path, Option("--output", "-o", help="A new .zip file.")],
@@ -219,14 +206,7 @@ def recalibrate(
 
     if output.exists():
         raise UserError(f"{output} exists, and recalibrate overwrites nothing. Name a new file.")
-    model, reading = _open(
-        model_file,
-        missing=missing,
-        decimal=decimal,
-        day_first=day_first,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    model, reading = _open(model_file, context)
     rows = read_labelled(model, file, reading, allow_out_of_range)
     for notice in [*rows.notes, *rows.notices]:
         typer.echo(f"note: {notice}", err=True)
@@ -235,6 +215,7 @@ def recalibrate(
 
 @app.command()
 def serve(
+    context: typer.Context,
     model_file: ModelFile,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[str, Option(help="Any but loopback needs RARESTACK_TOKEN.")] = "127.0.0.1",
@@ -245,21 +226,30 @@ def serve(
     from rarestack.service import app as service
 
     show_progress.set(False)
-    service.serve(_open(model_file)[0], host, port)
+    service.serve(_open(model_file, context)[0], host, port)
 
 
 def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _open(model_file: Path, **reading: Any) -> tuple["Model", "Reading"]:
+def _reading(context: typer.Context) -> dict[str, Any]:
+    """The options that say how to read a table, as far as they were given."""
+    from rarestack.settings.sections import Reading
+
+    options = {name: context.params.get(name) for name in Reading.model_fields}
+    options["missing"] = list(options["missing"] or []) or None
+    return _given(**options)
+
+
+def _open(model_file: Path, context: typer.Context) -> tuple["Model", "Reading"]:
     from rarestack.model.archive import load
     from rarestack.settings.sections import Reading, parse
 
     model = load(model_file)
     if model.is_simulated:
         typer.echo("note: this model was trained on simulated data.", err=True)
-    return model, parse(Reading, _given(**reading))
+    return model, parse(Reading, _reading(context))
 
 
 def main() -> None:

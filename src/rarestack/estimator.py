@@ -18,8 +18,7 @@ from rarestack.cohort.label import margin_past
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.parallel import compute_on
-from rarestack.decision.rules import choose_threshold
-from rarestack.decision.zones import Zones
+from rarestack.decision.zones import cut_offs
 from rarestack.model.fitted_rows import FittedRows
 from rarestack.model.model import Model
 from rarestack.model.provenance import provenance
@@ -134,9 +133,7 @@ class RareStackClassifier(ClassifierMixin, BaseEstimator):
             ),
         )
         scored = fitted.out_of_fold if validation is None else self._score_validation(*validation)
-        event, risk, weight = (scored[name].to_numpy() for name in ("event", "risk", "weight"))
-        self.threshold_ = choose_threshold(event, risk, settings.threshold, weight)
-        zones = Zones.choose(event, risk, settings.threshold, weight)
+        self.threshold_, zones = cut_offs(scored, settings.threshold)
         self.model_ = replace(self.model_, threshold=self.threshold_, zones=zones)
         return self
 

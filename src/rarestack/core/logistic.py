@@ -26,6 +26,11 @@ def platt_targets(event: Array, weight: Array) -> Array:
     return np.where(event, (events + 1) / (events + 2), 1 / (others + 2))
 
 
+def gradient(X: Array, residual: Array) -> Array:
+    """From each row's weighted `residual`, for the coefficients and then the intercept."""
+    return np.append(residual.astype(X.dtype) @ X, residual.sum())
+
+
 def information(X: Array, weight: Array, risk: Array) -> Array:
     """Fisher's, for the coefficients and then the intercept. In blocks, to copy little of X."""
     spread = np.sqrt(weight * risk * (1 - risk)).astype(X.dtype)[:, None]
@@ -60,9 +65,8 @@ def fit_logistic(
     score, loss = evaluate(theta)
     for _ in range(50):
         risk = expit(score)
-        residual = weight * (risk - target)
-        gradient = np.append(residual.astype(X.dtype) @ X, residual.sum()) + ridge * theta
-        step = np.linalg.solve(information(X, weight, risk) + np.diag(ridge), gradient)
+        slope = gradient(X, weight * (risk - target)) + ridge * theta
+        step = np.linalg.solve(information(X, weight, risk) + np.diag(ridge), slope)
         for _ in range(30):
             score, stepped = evaluate(theta - step)
             if stepped <= loss:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.core.arrays import Array
-from rarestack.decision.rules import ROUNDING, choose_threshold
+from rarestack.decision.rules import ROUNDING, choose_threshold, clear_of_rounding
 from rarestack.settings.sections import Threshold
 
 ZONES = ("rule_out", "uncertain", "rule_in")
@@ -33,7 +33,7 @@ class Zones:
         weight, is_event = np.ones(len(event)) if weight is None else weight, event == 1
         low = _lower_bound(risk[is_event], weight[is_event], settings.rule_out)
         high = _lower_bound(-risk[~is_event], weight[~is_event], settings.rule_in)
-        low = 0 if low is None else low * (1 - ROUNDING)
+        low = 0 if low is None else clear_of_rounding(low)
         high = 1 if high is None else min(-high * (1 + ROUNDING), 1)
         # Where the two would overlap, a row is unlike both classes, which is uncertain too.
         return cls(float(min(low, high)), float(max(low, high)))

@@ -7,7 +7,7 @@ from pydantic import NonNegativeInt
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
-from rarestack.core.logistic import fit_logistic, information
+from rarestack.core.logistic import fit_logistic, gradient, information
 from rarestack.encoding.encoder import Encoder
 from rarestack.encoding.rows import Rows
 from rarestack.encoding.smooth import smooth_inputs
@@ -74,8 +74,7 @@ def _quadratic(X: Array, rows: Rows, slopes: Array, intercept: float) -> tuple[A
     """A and b of the log-likelihood near this line, b'θ - θ'Aθ / 2, which needs no more rows."""
     risk = expit(X @ slopes.astype(X.dtype) + np.float64(intercept))
     curvature, residual = information(X, rows.weight, risk), rows.weight * (rows.target - risk)
-    gradient = np.append(residual.astype(X.dtype) @ X, residual.sum())
-    return curvature, curvature @ np.append(slopes, intercept) + gradient
+    return curvature, curvature @ np.append(slopes, intercept) + gradient(X, residual)
 
 
 def _strongest(rows: Rows) -> Array | slice:

@@ -56,7 +56,7 @@ def prepare(
 def fit_learner(learner: Learner, prepared: Prepared, seed: int) -> Candidate:
     encoder, inputs = learner.encode(prepared.rows, seed)
     eval_set = prepared.eval_set if learner.stops_early else None
-    rows = prepared.rows.with_inputs(inputs) if encoder.steps else prepared.rows
+    rows = prepared.rows.with_inputs(inputs)
     fit = learner.fit(rows, seed, eval_set and _encoded(eval_set, encoder))
     return Candidate(prepared.encoder.then(encoder), fit, prepared.is_balanced)
 

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from rarestack.core.arrays import Array
 from rarestack.core.errors import UserError
 from rarestack.core.privacy import digest
-from rarestack.settings.params import default_params, is_section, overlaid, read_yaml
+from rarestack.settings.params import default_params, flattened, overlaid, read_yaml
 from rarestack.settings.sections import Settings, parse
 
 LIBRARIES = "rarestack catboost lightgbm xgboost xgboost-cpu numpy pandas scikit-learn"
@@ -37,7 +37,8 @@ def check_not_stale(path: Path, recorded: dict[str, Any]) -> None:
     ):
         return
     settings = parse(Settings, overlaid(default_params(), read_yaml(study / "params.yaml")))
-    if changed := _differences(recorded, _recorded(dict(settings))):
+    current = flattened(_recorded(dict(settings)))
+    if changed := [key for key, then in flattened(recorded).items() if current.get(key) != then]:
         raise UserError(
             f"{path} was made with other settings than its study now has: {', '.join(changed)}. "
             "Bring it up to date with `rarestack run` or `dvc repro`. To use it as it is, copy it "
@@ -50,14 +51,3 @@ def _recorded(settings: dict[str, Any]) -> dict[str, Any]:
     if "data" in recorded:
         recorded["data"]["path"] = digest(recorded["data"]["path"])
     return recorded
-
-
-def _differences(recorded: dict[str, Any], current: dict[str, Any], under: str = "") -> list[str]:
-    changed = []
-    for key, then in recorded.items():
-        now = current.get(key)
-        if is_section(key, then) and isinstance(now, dict):
-            changed += _differences(then, now, f"{under}{key}.")
-        elif then != now:
-            changed.append(under + key)
-    return changed

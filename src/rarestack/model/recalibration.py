@@ -31,6 +31,7 @@ FOLDS = 5
 class Recalibrated:
     model: Model
     line: Platt
+    risk_before: Array
     # Each row's risk and threshold, from a recalibration that never saw it.
     cross_fitted_risk: Array
     cross_fitted_threshold: Array
@@ -38,7 +39,8 @@ class Recalibrated:
 
 def recalibrate(model: Model, dataset: Dataset, X: Array) -> Recalibrated:
     """The intercept alone when events are few, else the slope too; then the cut-offs anew."""
-    event, weight, score = dataset.event, dataset.fit_weight, model.stack.log_odds(X)
+    blender, uncalibrated = model.stack.blender, model.stack.uncalibrated(X)
+    event, weight, score = dataset.event, dataset.fit_weight, blender.calibrator.apply(uncalibrated)
     has_slope, rule = _count_events(model, dataset, X) >= EVENTS_FOR_A_SLOPE, _rule_of(model)
 
     def fit(rows: Array | slice) -> Platt:
@@ -50,9 +52,9 @@ def recalibrate(model: Model, dataset: Dataset, X: Array) -> Recalibrated:
             "The model hardly ranks these rows' events above the rest, and recalibration cannot "
             "mend that. Look at `rarestack validate`, or start a study on this file."
         )
-    blender = model.stack.blender
-    stack = replace(model.stack, blender=replace(blender, calibrator=blender.calibrator.then(line)))
-    risk = expit(stack.log_odds(X))
+    calibrator = blender.calibrator.then(line)
+    stack = replace(model.stack, blender=replace(blender, calibrator=calibrator))
+    risk = expit(calibrator.apply(uncalibrated))
     step = {"rows": len(event), "events": int(event.sum()), **vars(line)}
     renewed = replace(
         model,
@@ -64,7 +66,7 @@ def recalibrate(model: Model, dataset: Dataset, X: Array) -> Recalibrated:
         provenance=model.provenance
         | {"recalibrations": [*model.provenance.get("recalibrations", []), step]},
     )
-    return Recalibrated(renewed, line, *_cross_fitted(fit, score, dataset, rule))
+    return Recalibrated(renewed, line, expit(score), *_cross_fitted(fit, score, dataset, rule))
 
 
 def _cross_fitted(

@@ -18,7 +18,7 @@ from rarestack.core.templates import templates
 from rarestack.model import predict
 from rarestack.model.model import Model
 from rarestack.service.access import LEAST_TOKEN_LENGTH, TOKEN_VARIABLE, is_loopback, refusal
-from rarestack.service.fields import fields_of, openapi_operation
+from rarestack.service.fields import Field, fields_of, openapi_operation
 from rarestack.service.scoring import score_json
 
 MOST_BYTES = 10_000_000
@@ -47,7 +47,8 @@ def serve(model: Model, host: str, port: int) -> None:
 def create_app(model: Model, token: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load scripts from the web.
     app = FastAPI(title=model.title, version=version("rarestack"), docs_url=None, redoc_url=None)
-    page = _calculator(model)
+    fields = fields_of(model)
+    page = _calculator(model, fields)
     # Scoring spreads over the cores by itself, and sets thread limits for the whole process.
     one_at_a_time = anyio.CapacityLimiter(1)
 
@@ -64,7 +65,7 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
     async def calculator() -> HTMLResponse:
         return HTMLResponse(page)
 
-    @app.post("/predict", openapi_extra=openapi_operation(fields_of(model)))
+    @app.post("/predict", openapi_extra=openapi_operation(fields))
     async def score(
         request: Request, explain: bool = False, allow_out_of_range: bool = False
     ) -> JSONResponse:
@@ -94,8 +95,8 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _calculator(model: Model) -> str:
+def _calculator(model: Model, fields: list[Field]) -> str:
     label = model.cohort.label
     event = event_phrase(label, model.names.get(label.column, label.column))
     page = templates("rarestack.service").get_template("calculator.html")
-    return page.render(model=model, fields=fields_of(model), outcome=f"The event is {event}.")
+    return page.render(model=model, fields=fields, outcome=f"The event is {event}.")

@@ -49,6 +49,15 @@ def is_section(key: str, value: Any) -> bool:
     return isinstance(value, dict) and key not in _WHOLE_VALUES
 
 
+def flattened(params: dict[str, Any], under: str = "") -> dict[str, Any]:
+    """Each setting under its dotted name."""
+    flat: dict[str, Any] = {}
+    for key, value in params.items():
+        is_group = is_section(key.rpartition(".")[2], value)
+        flat |= flattened(value, f"{under}{key}.") if is_group else {under + key: value}
+    return flat
+
+
 def overlaid(base: dict[str, Any], overlay: dict[str, Any]) -> dict[str, Any]:
     """`base` with the settings of `overlay` in place of its own."""
     merged = dict(base)

@@ -1,6 +1,6 @@
 """Stacking trained members."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from rarestack.settings.sections import Calibration, MetaFeature
 from rarestack.stacking.blender import Blender
 from rarestack.stacking.calibration import fit_calibrator
 from rarestack.stacking.meta_features import meta_features
-from rarestack.stacking.meta_learners import Weights
+from rarestack.stacking.meta_learners import for_members
 from rarestack.stacking.stack import Stack
 
 
@@ -60,8 +60,7 @@ def fit_blender(
     event, weight, fold_of = (layout[name].to_numpy() for name in ("event", "weight", "fold"))
     inputs = meta_features(scores.to_numpy(), features).astype(np.float32)
     rows = Rows.numeric(inputs, event, weight)
-    if features == ["logit"]:
-        rows = replace(rows, columns=replace(rows.columns, names=list(scores)))
+    meta_learner, is_trusted = for_members(meta_learner, list(scores), features)
 
     def fit(rows: Rows) -> FittedLearner:
         return fit_learner(meta_learner, Prepared(rows), seed).stopped_at(None)
@@ -72,8 +71,6 @@ def fit_blender(
     cross_fitted = np.empty(len(rows))
     for model, held in zip(by_fold, folds, strict=True):
         cross_fitted[held] = in_blocks(model.log_odds, inputs[held])
-    # A logistic regression of log-odds is about calibrated already.
-    is_trusted = isinstance(meta_learner, Weights) and features == ["logit"]
     task = (calibration.method, cross_fitted, event, weight, is_trusted)
     (calibrator,) = run_here(fit_calibrator, [task])
     return Blender(features, whole, calibrator), calibrator.apply(cross_fitted)

@@ -26,7 +26,10 @@ class Stack:
         return expit(self.log_odds(self.columns.matrix(predictors)))
 
     def log_odds(self, X: Array) -> Array:
-        return in_blocks(lambda block: self.blender.log_odds(self.member_log_odds(block)), X)
+        return self.blender.calibrator.apply(self.uncalibrated(X))
+
+    def uncalibrated(self, X: Array) -> Array:
+        return in_blocks(lambda block: self.blender.uncalibrated(self.member_log_odds(block)), X)
 
     def member_log_odds(self, X: Array) -> Array:
         """A column for each member; zeros for one that the blender gives no weight."""

@@ -15,7 +15,7 @@ def write_recalibrated(model: Model, rows: LabelledFile, target: Path) -> list[s
     """Returns what to tell the user."""
     event, weight = rows.dataset.event, rows.dataset.weight
     found = recalibrate(model, rows.dataset, rows.X)
-    before = Scored(event, model.risk(rows.X), model.threshold, weight).metrics()
+    before = Scored(event, found.risk_before, model.threshold, weight).metrics()
     after = Scored(event, found.cross_fitted_risk, found.cross_fitted_threshold, weight).metrics()
     found.model.save(target)
     slope = f"slope {found.line.slope:.3f}"

@@ -11,7 +11,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from rarestack.core.errors import UserError
-from rarestack.settings.params import is_section
+from rarestack.settings.params import flattened
 
 WORKSPACE = "workspace"
 SCORES = "data/comparable.parquet"
@@ -50,11 +50,11 @@ def open_revision(study: Path, name: str) -> Revision:
         raise UserError(
             f"{name} is no branch, commit or experiment of this study: {error}"
         ) from None
-    settings = _flat(params)
+    settings = flattened(params)
     stages = [*_STAGES, *(f"train@{learner}" for learner in settings["stack.learners"])]
     used: dict[str, Any] = {}
     for stage in stages:
-        used |= _flat(lock["stages"].get(stage, {}).get("params", {}).get("params.yaml", {}))
+        used |= flattened(lock["stages"].get(stage, {}).get("params", {}).get("params.yaml", {}))
     changed = [key for key, value in used.items() if settings.get(key) != value]
     if changed or hashlib.md5(content, usedforsecurity=False).hexdigest() != recorded:
         raise UserError(
@@ -62,11 +62,3 @@ def open_revision(study: Path, name: str) -> Revision:
             "Bring it up to date with `dvc repro evaluate`."
         )
     return Revision(name, settings, pd.read_parquet(io.BytesIO(content)))
-
-
-def _flat(params: dict[str, Any], under: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in params.items():
-        is_group = is_section(key.rpartition(".")[2], value)
-        flat |= _flat(value, f"{under}{key}.") if is_group else {under + key: value}
-    return flat
