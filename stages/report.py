@@ -5,7 +5,7 @@ from pathlib import Path
 from rarestack.cohort.build import Record
 from rarestack.cohort.split import PARTITIONS
 from rarestack.core.files import write_files
-from rarestack.report.methods import Design
+from rarestack.report.methods import Plan
 from rarestack.report.study import study_report
 from rarestack.report.style import Look
 from rarestack.settings.sections import RecipeSettings, Report, Split, Threshold
@@ -21,11 +21,11 @@ def run(
     record.unused.update(store.load("folds/unused.json"))
     described, drawn = store.load("exhibits.joblib")
     schema = schema.keeping([name for name in schema.predictors if name not in record.unused])
-    design = Design(
+    plan = Plan(
         report.title, schema, rules.label, split, recipe, rounds, threshold, baselines, export
     )
     files = study_report(
-        design,
+        plan,
         record,
         outcomes={part: store.load(f"split/{part}_outcomes.parquet") for part in PARTITIONS},
         findings=[finding["message"] for finding in store.load("audit/findings.json")],

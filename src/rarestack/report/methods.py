@@ -51,7 +51,7 @@ _SMOOTH, _IMPUTING = {"network", "additive", "splines"}, {"elastic_net", "mlp", 
 
 
 @dataclass(frozen=True)
-class Design:
+class Plan:
     title: str
     schema: Schema
     label: Label
@@ -71,18 +71,18 @@ def outcome_sentence(label: Label, look: Look) -> str:
     return f"The event was {event_phrase(label, look.name(label.column))}."
 
 
-def methods(design: Design, record: Record, train: pd.DataFrame, exhibits: Exhibits) -> Section:
+def methods(plan: Plan, record: Record, train: pd.DataFrame, exhibits: Exhibits) -> Section:
     """`train` holds the training rows' outcomes."""
     about = about_evidence(exhibits.tables)
     parts = {
         "Data and participants": [_data(record, exhibits)],
-        "Outcome and predictors": [_variables(design, record, exhibits)],
-        "Missing data": [_missing_data(design, exhibits)],
+        "Outcome and predictors": [_variables(plan, record, exhibits)],
+        "Missing data": [_missing_data(plan, exhibits)],
         "Sample size": [_sample_size(exhibits.tables["sample_size"].iloc[0], about)],
-        "Partitions": [_partitions(design, about, has_groups="group" in train)],
-        "Model development": _development(design, train, exhibits),
-        "Comparators": [_comparators(design, exhibits)],
-        "Threshold and zones": [_threshold(design.rule, about)],
+        "Partitions": [_partitions(plan, about, has_groups="group" in train)],
+        "Model development": _development(plan, train, exhibits),
+        "Comparators": [_comparators(plan, exhibits)],
+        "Threshold and zones": [_threshold(plan.rule, about)],
         "Evaluation": evaluation_methods(exhibits),
         "Explanation": [
             "SHAP values were computed for each learner, by TreeSHAP, exactly for linear models, "
@@ -111,16 +111,16 @@ def _data(record: Record, exhibits: Exhibits) -> str:
     )
 
 
-def _variables(design: Design, record: Record, exhibits: Exhibits) -> str:
+def _variables(plan: Plan, record: Record, exhibits: Exhibits) -> str:
     look, count = exhibits.look, len(exhibits.tables["associations"])
 
     def spelt(formula: str) -> str:
         return re.sub(r"\w+", lambda word: look.phrase(word[0]), formula)
 
-    derived = [f"{look.phrase(own.name)} ({spelt(own.formula)})" for own in design.schema.indices]
-    bounded = [look.phrase(own.name) for own in design.schema.columns if own.valid]
+    derived = [f"{look.phrase(own.name)} ({spelt(own.formula)})" for own in plan.schema.indices]
+    bounded = [look.phrase(own.name) for own in plan.schema.columns if own.valid]
     return paragraph(
-        outcome_sentence(design.label, look),
+        outcome_sentence(plan.label, look),
         f"There were {count:,} candidate predictors (Table 1).",
         f"Those derived from others were {in_words(derived)}." if derived else "",
         f"Implausible values of {in_words(bounded)} counted as missing." if bounded else "",
@@ -135,13 +135,13 @@ def unused_sentence(unused: dict[str, str], look: Look) -> str:
     return f"Not used as predictors: {in_words([*shown, *more])}." if unused else ""
 
 
-def _missing_data(design: Design, exhibits: Exhibits) -> str:
-    gaps, steps = exhibits.tables.get("missingness"), design.recipe.preprocess
+def _missing_data(plan: Plan, exhibits: Exhibits) -> str:
+    gaps, steps = exhibits.tables.get("missingness"), plan.recipe.preprocess
     if gaps is None:
         return "No predictor had a missing value."
-    worst, learners = gaps.iloc[0], set(design.recipe.stack.learners)
+    worst, learners = gaps.iloc[0], set(plan.recipe.stack.learners)
     smooth = [model_phrase(name) for name in sorted(learners & _SMOOTH) if steps.is_off]
-    smooth += ["the simple model"] * ("logistic" in design.baselines)
+    smooth += ["the simple model"] * ("logistic" in plan.baselines)
     imputing = [model_phrase(name) for name in sorted(learners & _IMPUTING)]
     where = f"in {len(gaps):,} predictors, most often in" if len(gaps) > 1 else "only in"
     centre = "mean" if steps.impute == "mean" else "median"
@@ -176,8 +176,8 @@ def _sample_size(size: pd.Series, about: pd.Series) -> str:
     )
 
 
-def _partitions(design: Design, about: pd.Series, has_groups: bool) -> str:
-    split = design.split
+def _partitions(plan: Plan, about: pd.Series, has_groups: bool) -> str:
+    split = plan.split
     shares = (1 - split.validation - split.test, split.validation, split.test)
     sizes = ":".join(f"{100 * share:.3g}" for share in shares)
     how = f"{sizes} at random (seed {split.seed}), stratified by outcome"
@@ -185,9 +185,9 @@ def _partitions(design: Design, about: pd.Series, has_groups: bool) -> str:
         how = f"as given in the column {split.column}"
     elif split.time:
         how = f"about {sizes}, forward in {split.time}"
-    elif design.label.by and not has_groups:
-        how += f" and {design.label.by}"
-    final = "all the data" if design.export["rows"] == "all" else "the training partition"
+    elif plan.label.by and not has_groups:
+        how += f" and {plan.label.by}"
+    final = "all the data" if plan.export["rows"] == "all" else "the training partition"
     return paragraph(
         f"The data were split into training, validation and test partitions {how}.",
         "Models were fitted on the first, thresholds chosen on the second, and performance "
@@ -199,22 +199,20 @@ def _partitions(design: Design, about: pd.Series, has_groups: bool) -> str:
     )
 
 
-def _development(design: Design, train: pd.DataFrame, exhibits: Exhibits) -> list[Any]:
-    recipe, training, stack = design.recipe, design.recipe.training, design.recipe.stack
+def _development(plan: Plan, train: pd.DataFrame, exhibits: Exhibits) -> list[Any]:
+    recipe, training, stack = plan.recipe, plan.recipe.training, plan.recipe.stack
     grid = Grid(["Part", "Settings"], words=2)
     blocks = {model_name(name): recipe.learners[name] for name in stack.learners}
     for part, block in (blocks | {"Meta-learner": recipe.meta_learners[stack.meta]}).items():
         grid.add(part, "; ".join(f"{key} = {_setting(own)}" for key, own in block.items()))
     note = "Names are those of params.yaml. Where patience is set, rounds is an upper limit."
     table = exhibits.table("settings", "Settings of the stack.", grid, "supplement", note)
-    stops = [f"{model_phrase(name)} at round {n}" for name, n in design.rounds.items() if n]
+    stops = [f"{model_phrase(name)} at round {n}" for name, n in plan.rounds.items() if n]
     kind = (
-        "forward folds, whose first block was not scored"
-        if design.split.time
-        else "stratified folds"
+        "forward folds, whose first block was not scored" if plan.split.time else "stratified folds"
     )
     kept = kept_non_events(train["event"].to_numpy(), training.most_rows)
-    is_graded = training.graded_labels and design.label.is_measured
+    is_graded = training.graded_labels and plan.label.is_measured
     fitting = paragraph(
         f"The model was a stacked ensemble (“the stack”) of "
         f"{in_words(list(map(model_phrase, stack.learners)))}, with fixed settings{cite(table)}.",
@@ -225,7 +223,7 @@ def _development(design: Design, train: pd.DataFrame, exhibits: Exhibits) -> lis
         if stops
         else "",
         "Each was then refitted on all its training data."
-        if training.refit or design.split.time
+        if training.refit or plan.split.time
         else "Each learner’s fold models were averaged.",
         "They learnt graded labels, which rise through the limit with the measurement’s rank."
         * (is_graded and recipe.preprocess.resampling == "none"),
@@ -269,15 +267,15 @@ def _imbalance(recipe: RecipeSettings) -> str:
     )
 
 
-def _comparators(design: Design, exhibits: Exhibits) -> str:
+def _comparators(plan: Plan, exhibits: Exhibits) -> str:
     models = exhibits.tables["headline"]["model"].unique()
-    existing = [name for name in models if name not in ("stack", *design.baselines)]
-    others = [model_phrase(name) for name in design.baselines if name != "logistic"]
+    existing = [name for name in models if name not in ("stack", *plan.baselines)]
+    others = [model_phrase(name) for name in plan.baselines if name != "logistic"]
     return paragraph(
         "The stack was compared with a penalised logistic regression (“the simple model”). Each "
         "number entered it through an inverse hyperbolic sine and a linear spline with up to five "
         "knots, and the penalties were tuned on the training data by marginal likelihood."
-        * ("logistic" in design.baselines),
+        * ("logistic" in plan.baselines),
         f"Comparators near their libraries’ default settings were {in_words(others)}."
         if others
         else "",

@@ -12,7 +12,7 @@ from rarestack.report.document import Document, Exhibits
 from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.flow_diagram import flow_diagram
 from rarestack.report.manuscript import manuscript_files
-from rarestack.report.methods import Design, methods, outcome_sentence, unused_sentence
+from rarestack.report.methods import Plan, methods, outcome_sentence, unused_sentence
 from rarestack.report.page import page_html
 from rarestack.report.participants import participants
 from rarestack.report.simple_model import simple_model
@@ -20,7 +20,7 @@ from rarestack.report.style import PRINT_FOLDER, SIMULATED, Files, Look, Tables,
 
 
 def study_report(
-    design: Design,
+    plan: Plan,
     record: Record,
     outcomes: Tables,
     findings: list[str],
@@ -34,22 +34,22 @@ def study_report(
     tables = evaluated | {"flow": flow_table(record.rows_read, record.exclusions, events)}
     if record.unused:
         tables["unused"] = pd.DataFrame(record.unused.items(), columns=["column", "reason"])
-    figures = chain(flow_diagram(tables, design.export, look), evaluation_figures(tables, look))
+    figures = chain(flow_diagram(tables, plan.export, look), evaluation_figures(tables, look))
     files = drawn | exhibit_files("evaluation", tables, figures, look, for_print=True)
     findings = [*map(look.say, [*record.findings, *findings]), unused_sentence(record.unused, look)]
     exhibits = Exhibits(tables | described, files, look)
-    document = _document(design, record, outcomes["train"], list(filter(None, findings)), exhibits)
+    document = _document(plan, record, outcomes["train"], list(filter(None, findings)), exhibits)
     on_screen = {name: own for name, own in files.items() if not name.startswith(PRINT_FOLDER)}
     page = {"report.html": page_html(document, files).encode()}
     return on_screen | manuscript_files(document, files) | page
 
 
 def _document(
-    design: Design, record: Record, train: pd.DataFrame, findings: list[str], exhibits: Exhibits
+    plan: Plan, record: Record, train: pd.DataFrame, findings: list[str], exhibits: Exhibits
 ) -> Document:
     """Sections are written in the manuscript's order, which numbers their exhibits."""
-    tables, look, export = exhibits.tables, exhibits.look, design.export
-    how = methods(design, record, train, exhibits)
+    tables, look, export = exhibits.tables, exhibits.look, plan.export
+    how = methods(plan, record, train, exhibits)
     results = [
         participants(exhibits, len(tables["associations"])),
         performance.performance(exhibits, headline.zones_sentence(**export["zones"])),
@@ -63,8 +63,8 @@ def _document(
     ]
     advice = headline.simpler_advice(tables, export["model"])
     return Document(
-        title=look.say(design.title, in_prose=True),
-        lead=f"{outcome_sentence(design.label, look)} {headline.export_sentence(export)}",
+        title=look.say(plan.title, in_prose=True),
+        lead=f"{outcome_sentence(plan.label, look)} {headline.export_sentence(export)}",
         verdict=[headline.verdict(tables), *filter(None, [advice])],
         cards=headline.cards(tables),
         findings=findings,
