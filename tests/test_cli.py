@@ -5,6 +5,8 @@ import shutil
 import sys
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import QUICK, ROOT, call, edit_params, metrics_of, patients, real_data, repro
 
@@ -137,3 +139,15 @@ def test_the_papers_recipe_on_real_nhanes(tmp_path):
     assert test["roc_auc"] >= 0.83
     assert test["pr_auc"] >= 0.23
     assert test["f1_pos"] >= 0.30
+
+
+def test_a_parquet_file_past_the_limit_is_refused_before_it_fills_the_memory(tmp_path):
+    block = pa.table({f"x{n}": pa.nulls(1_000_000, pa.float64()) for n in range(30)})
+    with pq.ParquetWriter(tmp_path / "t.parquet", block.schema) as writer:
+        for _ in range(34):
+            writer.write_table(block)
+    capped = "import resource as r; r.setrlimit(r.RLIMIT_AS, (6 << 30, 6 << 30)); "
+    capped += "from rarestack.cli import main; main()"
+    init = "init", "s", "--data", "t.parquet", "--target", "x0"
+    done = call(tmp_path, sys.executable, "-c", capped, *init, check=False)
+    assert "1,020,000,000 cells; the limit is 1,000,000,000" in done.stderr

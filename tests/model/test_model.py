@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -204,3 +205,16 @@ def test_a_shap_explanation_holds_the_attributions_and_the_clean_values(model):
     assert_array_equal(explanation.base_values, [values.attrs["base"]] * 60)
     assert_array_equal(explanation[:, "dose"].data, NEW["dose"])
     assert explanation[:, "smoker"].display_data.tolist() == NEW["smoker"].tolist()
+
+
+@pytest.mark.parametrize("name", ["flag", "zone", "reason_1"])
+def test_an_id_named_like_a_score_is_kept_beside_it(model, tmp_path, name):
+    rows = patients(20, 1).rename(columns={"id": name})
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    renamed = replace(model, cohort=replace(model.cohort, id=name))
+    predict_file(
+        renamed, tmp_path / "new.csv", tmp_path / "out.csv", Request(explain=True, zones=True)
+    )
+    scores = pd.read_csv(tmp_path / "out.csv")
+    assert scores[f"{name}_id"].equals(rows[name])
+    assert scores["flag"].isin([0, 1]).all()

@@ -1,5 +1,6 @@
 """Scoring a file, or a folder of Parquet files, piece by piece."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ from rarestack.sources.table import Table, read_pieces
 REASONS = 3
 EXPLAINED_AT_ONCE = 4096
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_OUR_COLUMNS = re.compile(r"probability|flag|zone|notices|reasons|(reason|effect)_\d")
 
 
 @dataclass
@@ -68,8 +70,10 @@ def score_tables(
         scores = pd.DataFrame({"probability": risk, "flag": (risk >= model.threshold).astype(int)})
         if request.zones:
             scores["zone"] = pd.array(model.zone(risk), dtype="str")
-        if model.cohort.id and cells.has(model.cohort.id):
-            scores.insert(0, model.cohort.id, cells.text(model.cohort.id))
+        if (name := model.cohort.id) and cells.has(name):
+            scores.insert(
+                0, f"{name}_id" if _OUR_COLUMNS.fullmatch(name) else name, cells.text(name)
+            )
         tally.rows += len(scores)
         tally.flagged += int(scores["flag"].sum())
         yield scores.join(_reasons(model, X)) if request.explain else scores

@@ -7,6 +7,7 @@ text file comes back as text.
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -22,6 +23,7 @@ from rarestack.sources import delimited, statistical, workbook
 from rarestack.sources.margins import MOST_CLOSING_ROWS, find_margins, without_closing_rows
 
 PARQUET_ROWS = 100_000
+PARQUET_SUFFIXES = (".parquet", ".pq")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,9 @@ class Table:
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     pieces, rows = [], 0
+    if path.suffix.lower() in PARQUET_SUFFIXES and path.is_file() and path.stat().st_size:
+        with _parquet_file(path) as file:  # it states its size, and may unpack to far more
+            check_table_size(str(path), file.metadata.num_rows, len(file.schema_arrow))
     for piece in read_pieces(path, reading):
         pieces.append(piece.frame)
         rows += len(piece.frame)
@@ -132,25 +137,31 @@ def loose_name(name: str) -> str:
     return tidy_name(name.replace("_", " ")).casefold()
 
 
-def _read_parquet(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
+@contextmanager
+def _parquet_file(path: Path) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-            # pandas stores an unnamed index under such a name; it is no column of the user's.
-            names = file.schema_arrow.names
-            own = [place for place, n in enumerate(names) if not n.startswith("__index_level_")]
-            empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
-            for batch in chain(empty, file.iter_batches(PARQUET_ROWS)):
-                yield batch.select(own).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            yield file
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} cannot be read as Parquet: {error}") from None
 
 
+def _read_parquet(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
+    with _parquet_file(path) as file:
+        # pandas stores an unnamed index under such a name; it is no column of the user's.
+        names = file.schema_arrow.names
+        own = [place for place, name in enumerate(names) if not name.startswith("__index_level_")]
+        empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
+        for batch in chain(empty, file.iter_batches(PARQUET_ROWS)):
+            yield batch.select(own).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+
+
 _READERS: dict[str, Callable[[Path, Reading], Iterator[pd.DataFrame]]] = {
     **dict.fromkeys(delimited.SUFFIXES, delimited.read),
-    **dict.fromkeys([".parquet", ".pq"], _read_parquet),
+    **dict.fromkeys(PARQUET_SUFFIXES, _read_parquet),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], workbook.read),
     **{suffix: partial(statistical.read, kind) for suffix, kind in statistical.KINDS.items()},
 }
