@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import joblib
 import pandas as pd
+import pyarrow.parquet as pq
 
 from rarestack.core.files import whole, write_json, write_metrics
 
@@ -30,7 +31,11 @@ def save(name: str, artifact: Any) -> None:
 def load(name: str) -> Any:
     if name.endswith(".json"):
         return json.loads((DATA / name).read_text("utf-8"))
-    return (pd.read_parquet if name.endswith(".parquet") else joblib.load)(DATA / name)
+    if name.endswith(".parquet"):
+        # pandas would hand Arrow's threads a Python file, which can abort the process at exit.
+        with pq.ParquetFile(DATA / name) as file:
+            return file.read().to_pandas()
+    return joblib.load(DATA / name)
 
 
 def save_dataset(name: str, dataset: "Dataset") -> None:

@@ -35,7 +35,7 @@ QUICK_FIT = {
         "catboost": {"rounds": 30},
         "lightgbm": {"rounds": 40},
         "network": {"rounds": 3},
-        "random_forest": {"trees": 10},
+        "random_forest": {"trees": 20},
         "extra_trees": {"trees": 10},
         "hist_boosting": {"rounds": 20},
         "xgboost": {"rounds": 30},

@@ -90,7 +90,9 @@ def decision(values: pd.DataFrame, base: float, look: Look) -> Figure:
 
 
 def dependence(title: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Look) -> Figure:
-    figure, grid = panels(title, values.shape[1], 2 if values.shape[1] == 4 else 3, (2.9, 2.3))
+    plt.switch_backend("agg")
+    across = 2 if values.shape[1] == 4 else 3
+    figure, grid = panels(title, values.shape[1], across, (2.9, 2.3), plt.figure)  # as shap needs
     for axes, name in zip(grid, values, strict=True):
         shown = _coarse(inputs[name], look).dropna().to_frame(name)
         if len(shown):
@@ -100,6 +102,7 @@ def dependence(title: str, values: pd.DataFrame, inputs: pd.DataFrame, look: Loo
         axes.set(xlabel=look.ticks([name])[0], ylabel="")
         if inputs[name].dtype.kind != "f":
             plt.setp(axes.get_xticklabels(), rotation=30, ha="right")
+    plt.close(figure)
     _shrink_text(figure)
     figure.suptitle(title)
     figure.supylabel(LOG_ODDS, fontsize=10)

@@ -4,7 +4,7 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -106,11 +106,16 @@ def panel(title: str, x: str = "", y: str = "", height: float = 4.0) -> tuple[Fi
 
 
 def panels(
-    title: str, count: int, across: int, size: tuple[float, float]
+    title: str,
+    count: int,
+    across: int,
+    size: tuple[float, float],
+    make: Callable[..., Figure] = Figure,
 ) -> tuple[Figure, list[Axes]]:
     across = min(across, count)
     down = -(-count // across)
-    figure = Figure((max(size[0] * across, WIDTH), size[1] * down + 0.6), layout="constrained")
+    inches = max(size[0] * across, WIDTH), size[1] * down + 0.6
+    figure = make(figsize=inches, layout="constrained")
     figure.suptitle(title)
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
 
