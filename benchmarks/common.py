@@ -34,7 +34,7 @@ class Cost:
 
 def data_folder() -> Path:
     if DATA_VARIABLE not in os.environ:
-        sys.exit(f"Set {DATA_VARIABLE} to the data folder described in docs/benchmarks.md.")
+        sys.exit(f"Set {DATA_VARIABLE} to the data folder described in docs/development.md.")
     return Path(os.environ[DATA_VARIABLE]).resolve()
 
 

@@ -1,31 +1,36 @@
-"""Time and peak memory of every stage and command, on tables of many shapes.
+"""Time and peak memory of every command, on tables of many shapes.
 
 Usage: python -m benchmarks.scale [SHAPE ...]
 """
 
-import json
+import shutil
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
+import requests
 from scipy.special import expit
 
 from benchmarks.common import RARESTACK, Cost, show, timed
 from rarestack.core.logistic import clipped_logit
-from rarestack.study.template import stage_calls
+from rarestack.study.commands import DVC
 
 # Rows, numeric columns, levels of the categorical column, event rate.
 SHAPES = {
-    "500": (500, 36, 5, 0.1),
+    "600": (600, 36, 5, 0.1),
     "50k": (50_000, 36, 5, 0.036),
     "500k": (500_000, 36, 5, 0.036),
     "5m": (5_000_000, 36, 5, 0.002),
     "wide": (4000, 1599, 5, 0.05),
     "levels": (200_000, 10, 50_000, 0.036),
 }
-EXPLAINED_ROWS = 2000
+EXPLAINED_ROWS, SERVED_ROWS = 2000, 100
+NEW_THRESHOLD = (*DVC, "exp", "run", "-S", "threshold.rule=cost", "evaluate")
 ESTIMATOR = (
     "import sys, pandas; from rarestack import RareStackClassifier;"
     "X = pandas.read_parquet(sys.argv[1]); y = X.pop('event'); RareStackClassifier().fit(X, y)"
@@ -49,34 +54,51 @@ def make_table(rows: int, numbers: int, levels: int, rate: float, seed: int = 0)
     return table.assign(event=(rng.random(rows) < expit(score + shift)).astype(int))
 
 
-def stage_costs(study: Path) -> dict[str, Cost]:
-    return {" ".join(c): timed("rarestack-stage", *c, cwd=study) for c in stage_calls(study)}
+def study_costs(study: Path, data: Path) -> dict[str, Cost]:
+    costs = {
+        "init": timed(*RARESTACK, "init", study, "--data", data, "--target", "event"),
+        "run": timed(*RARESTACK, "run", study),
+    }
+    timed("git", "add", "--all", cwd=study)
+    timed("git", "commit", "--message", "Run", cwd=study)
+    shutil.copy(study / "data/model.zip", study.parent)
+    return costs | {
+        "dvc exp run evaluate, new threshold": timed(*NEW_THRESHOLD, cwd=study),
+        "compare": timed(*RARESTACK, "compare", cwd=study),
+    }
+
+
+def service_cost(model: Path, rows: pd.DataFrame) -> Cost:
+    """From starting the service to its answer for these rows."""
+    start, command = time.perf_counter(), [*RARESTACK, "serve", str(model), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            requests.post(f"{address}predict", rows.to_json(orient="records")).raise_for_status()
+            resident = psutil.Process(server.pid).memory_info().rss
+            return Cost(time.perf_counter() - start, resident / 1024**3)
+        finally:
+            server.terminate()
 
 
 def measure(shape: str, folder: Path) -> dict[str, Cost]:
-    table, study = make_table(*SHAPES[shape]), folder / "study"
-    data, few = folder / "table.parquet", folder / "few.parquet"
-    table.to_parquet(data, row_group_size=100_000)
-    table.head(EXPLAINED_ROWS).to_parquet(few)
-    del table
-    costs = {"init": timed(*RARESTACK, "init", study, "--data", data, "--target", "event")}
-    stages, model = stage_costs(study), study / "data/model.zip"
-    whole = Cost(sum(c.seconds for c in stages.values()), max(c.peak_gb for c in stages.values()))
-    print(shape, json.loads((study / "metrics/test.json").read_text()), file=sys.stderr)
-    return (
-        costs
-        | stages
-        | {
-            "all stages": whole,
-            "estimator": timed(sys.executable, "-c", ESTIMATOR, data),
-            "predict": timed(*RARESTACK, "predict", model, data, "-o", folder / "out.csv"),
-            f"predict --explain, up to {EXPLAINED_ROWS} rows": timed(
-                *RARESTACK, "predict", model, few, "-o", folder / "why.csv", "--explain"
-            ),
-            "validate": timed(*RARESTACK, "validate", model, data, "-o", folder / "validation"),
-            "--help": timed(*RARESTACK, "--help"),
-        }
-    )
+    data, new, few = (folder / f"{name}.parquet" for name in ("table", "new", "few"))
+    make_table(*SHAPES[shape]).to_parquet(data, row_group_size=100_000)
+    others = make_table(*SHAPES[shape], seed=1)
+    others.to_parquet(new, row_group_size=100_000)
+    others = others.head(EXPLAINED_ROWS).copy()
+    others.to_parquet(few)
+    costs, model = study_costs(folder / "study", data), folder / "model.zip"
+    return costs | {
+        "estimator": timed(sys.executable, "-c", ESTIMATOR, data),
+        "predict": timed(*RARESTACK, "predict", model, new, "-o", folder / "out.csv"),
+        f"predict --explain, up to {EXPLAINED_ROWS:,} rows": timed(
+            *RARESTACK, "predict", model, few, "-o", folder / "why.csv", "--explain"
+        ),
+        "validate": timed(*RARESTACK, "validate", model, new, "-o", folder / "validation"),
+        "recalibrate": timed(*RARESTACK, "recalibrate", model, new, "-o", folder / "local.zip"),
+        f"serve, from start to {SERVED_ROWS} rows": service_cost(model, others.head(SERVED_ROWS)),
+    }
 
 
 def main() -> None:
@@ -85,6 +107,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             costs = measure(shape, Path(folder))
         columns[shape] = {step: f"{c.seconds:.1f} / {c.peak_gb:.1f}" for step, c in costs.items()}
+        print(shape, columns[shape], file=sys.stderr, flush=True)
     show("Seconds / peak GB", pd.DataFrame(columns).fillna("").rename_axis("step").reset_index())
 
 

@@ -17,7 +17,7 @@ Draw = Callable[[np.random.Generator, int], Array]
 
 BATCH_CELLS = 1_000_000
 MOST_CELLS = 100_000_000
-LEAST_RESAMPLES = 200
+LEAST_RESAMPLES = 50
 # Up to this many, groups are left out one at a time: a bootstrap of so few collapses.
 FEW_GROUPS = 50
 

@@ -6,12 +6,13 @@ from scipy.special import expit
 
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import clipped_logit, fit_logistic, information
-from rarestack.evaluation.bootstrap import LEAST_RESAMPLES, draws_of
+from rarestack.evaluation.bootstrap import draws_of
 from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.standard_errors import LEAST_EVENTS, Support, student
 
 POINTS = 60
+RESAMPLES = 200
 BINS = 30
 # The curve stops this many rows short of each end.
 OUTER_ROWS = 10
@@ -40,7 +41,7 @@ def smooth_calibration(evidence: Evidence, seed: int) -> pd.DataFrame:
         moved = [line + (times - 1) @ influence / share_kept for line, influence in fits]
         return {STACK: np.array(moved) @ grid.T}
 
-    draws = draws_of(curves, evidence, LEAST_RESAMPLES, seed)[STACK]
+    draws = draws_of(curves, evidence, RESAMPLES, seed)[STACK]
     error, freedom = support.errors(draws)
     margin = np.nan if support.why_no_intervals else student(freedom) * error
     ends = {"observed": draws.value, "low": draws.value - margin, "high": draws.value + margin}

@@ -57,7 +57,9 @@ class Support:
             variance *= self.events / max(self.events - 1, 1)
             if self.folds:
                 variance += self._from_refitting(draws, variance, is_faint)
-            freedom = np.full(len(variance), max(min(self.events - 1, self.design_freedom), 1.0))
+            # Few resamples, as of millions of rows, leave the error itself uncertain.
+            least = min(self.events - 1, self.design_freedom, draws.resampled.shape[1] - 1)
+            freedom = np.full(len(variance), max(least, 1.0))
             if not len(draws.jackknifed):
                 return np.sqrt(variance), freedom
             between = np.nanvar(draws.jackknifed, axis=0) * (len(draws.jackknifed) - 1)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rarestack.core.arrays import Array, round_significant
+from rarestack.core.parallel import run_here
 
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "missing", "<na>", "nat", "\\n"}
@@ -17,6 +18,7 @@ GAPS = frozenset(
     | {".", "..", "?", "-", "--", "–", "—", "#div/0!", "#value!", "#num!", "#null!", "#ref!"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
+BLOCK_VALUES = 1 << 17
 TRUTH = {"true": 1.0, "false": 0.0}
 
 _PLAIN = str.maketrans("−－０１２３４５６７８９．", "--0123456789.")
@@ -68,6 +70,9 @@ def plain_numbers(text: pd.Series) -> Array | None:
 
 def as_typed(values: Array) -> Array:
     """Undo single precision, which holds 6.4 as 6.400000095 and so puts it above a limit of 6.4."""
+    if len(values) > BLOCK_VALUES:
+        blocks = np.array_split(values, len(values) // BLOCK_VALUES + 1)
+        return np.concatenate(run_here(as_typed, [(block,) for block in blocks]))
     with np.errstate(over="ignore"):
         single = np.flatnonzero((values.astype(np.float32) == values) & (values != np.rint(values)))
     if not len(single):
