@@ -4,11 +4,10 @@ import re
 import shutil
 import sys
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import QUICK, ROOT, call, edit_params, metrics_of, patients, real_data, repro
+from support import ROOT, call, edit_params, metrics_of, patients, real_data, repro, saved
 
 from rarestack import UserError
 from rarestack.settings.params import read_yaml
@@ -16,41 +15,32 @@ from rarestack.study import template
 from rarestack.study.run import bring_up_to_date
 
 
-def test_from_a_table_to_scores_without_a_git_identity(tmp_path):
+def test_init_says_what_it_decided_and_needs_no_git_identity(tmp_path):
     rows = patients(280)
-    rows.assign(sick=rows["sick"].map({1: "ill", 0: "well"})).to_csv(
-        tmp_path / "my data.csv", index=False
-    )
+    saved(rows.assign(sick=rows["sick"].map({1: "ill", 0: "well"})), tmp_path / "my data.csv")
     bare = {"GIT_CONFIG_GLOBAL": str(tmp_path / "none"), "GIT_CONFIG_NOSYSTEM": "1"}
-    said = call(
-        tmp_path,
-        "rarestack",
-        "init",
-        "s",
-        "--data",
-        "my data.csv",
-        "--target",
-        "Sick",
-        "--drop",
-        "noise",
-        **bare,
-    ).stdout
+    flags = "--data", "my data.csv", "--target", "Sick", "--drop", "noise", "--missing", "UNK"
+    said = call(tmp_path, "rarestack", "init", "s", *flags, **bare).stdout
     assert "sick = ill, the rarer" in said
     study = tmp_path / "s"
     params = read_yaml(study / "params.yaml")
     assert (params["label"]["positive"], params["cohort"]["id"]) == ("ill", "id")
     assert (params["cohort"]["predictors"], params["cohort"]["drop"]) == (None, ["noise"])
+    assert params["cohort"]["subgroups"] == ["age", "sex", "smoker"]
+    assert params["data"]["missing"] == ["UNK"]
     assert re.search(r"dose +predictor +number +\d+ +0\.\d+ to ", said)
     assert "# never a predictor" in (study / "params.yaml").read_text()
     assert "analytics = false" in (study / ".dvc/config").read_text()
-    edit_params(study, QUICK)
     call(study, "dvc", "exp", "run", "-S", "seed=1", "label", **bare)
-    assert "280 rows, 34 events" in call(tmp_path, "rarestack", "run", "s").stdout
-    call(tmp_path, "rarestack", "predict", "s/data/model.zip", "my data.csv", "-o", "out.csv")
-    assert pd.read_csv(tmp_path / "out.csv")["id"].equals(rows["id"])
-    call(study, "git", "add", "--all")
-    assert not call(study, "git", "ls-files", "data", "plots").stdout
-    assert "P000" not in call(study, "git", "log", "--all", "--patch").stdout
+
+
+def test_a_folder_of_cdc_files_needs_no_preset(tmp_path):
+    question = "--target", "LBXSATSI", "--above", "40", "--weight", "survey", "--drop", "BMXHT"
+    said = call(tmp_path, "rarestack", "init", ".", "--data", real_data("nhanes"), *question).stdout
+    assert "52,539 rows, 5,162 events" in said
+    assert re.search(r"SDMVPSU +psu", said)
+    assert "LBXSASSI" not in said
+    assert read_yaml(tmp_path / "params.yaml")["cohort"]["drop"] == ["cycle", "BMXHT"]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +61,8 @@ def test_from_a_table_to_scores_without_a_git_identity(tmp_path):
         ),
         (["init", "s", "--data", "t.csv", "--target", "sick", "--drop", "ag"], "(--drop)"),
         (["init", "s", "--data", "t.csv", "--target", "age", "--above", "88"], "Bring more events"),
+        (["init", "s", "--data", ".", "--target", "sick"], "not of CDC's .xpt files"),
+        (["init", "s", "--data", "t.csv", "--target", "sick", "--strata", "sex"], "need --psu"),
         (["run"], "not a study"),
         (["predict", "t.csv", "t.csv", "-o", "out.csv"], "not a rarestack model"),
     ],

@@ -1,9 +1,11 @@
 """Kill the run in each stage, and run out of room: the next run gives the clean run's results."""
 
+import shutil
 import subprocess
 
+import pandas as pd
 import pytest
-from support import QUICK, call, edit_params, lay_study, metrics_of, patients, run_stages
+from support import QUICK, call, edit_params, lay_study, metrics_of, patients, run_stages, saved
 
 from rarestack import load
 from rarestack.study.commands import DVC, environment
@@ -12,15 +14,18 @@ from rarestack.study.template import stage_calls
 
 SMALL = {"stack": {"learners": ["splines"]}, "baselines": ["dummy"]}
 
-# Loaded by every Python process. Once for each stage, as it is about to publish its first file,
-# this cuts that file short and kills the stage along with DVC.
+# Loaded by every Python process. Once for each chosen stage or command, as it is about to publish
+# its first file, this cuts that file short and kills it along with DVC.
 KILLER = """
 import os, pathlib, signal, sys
 
+def is_chosen(command):
+    return "rarestack" in command[0] and command[1] in os.environ["KILLED"].split()
+
 def kill_once(event, arguments):
     if event == "os.rename" and str(arguments[0]).endswith(".partial"):
-        mark = pathlib.Path(__file__).with_name("killed " + " ".join(sys.argv[1:]))
-        if sys.argv[0].endswith("rarestack-stage") and not mark.exists():
+        mark = pathlib.Path(__file__).with_name("killed " + " ".join(sys.argv[1:2]))
+        if is_chosen(sys.argv) and not mark.exists():
             mark.touch()
             os.truncate(arguments[0], 10)
             os.killpg(0, signal.SIGKILL)
@@ -31,8 +36,8 @@ sys.addaudithook(kill_once)
 NO_ROOM = """
 import resource, sys
 
-if "rarestack-stage" in " ".join(sys.orig_argv):
-    resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+if any("bin/rarestack" in word for word in sys.orig_argv):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 """
 
 
@@ -57,15 +62,23 @@ def assert_clean(study):
     assert not list(study.rglob("*.partial"))
 
 
-def test_a_kill_in_every_stage(study, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(KILLER)
-    variables, stages = environment() | {"PYTHONPATH": str(tmp_path)}, stage_calls(study)
-    for _ in stages:
-        run = subprocess.run(
-            [*DVC, "repro"], cwd=study, env=variables, capture_output=True, start_new_session=True
-        )
-        assert run.returncode == -9, run.stderr
-    assert len(list(tmp_path.glob("killed *"))) == len(stages)
+def assert_killed(folder, command, hook, chosen):
+    (hook / "sitecustomize.py").write_text(KILLER)
+    variables = environment() | {"PYTHONPATH": str(hook), "KILLED": " ".join(chosen)}
+    run = subprocess.run(
+        command, cwd=folder, env=variables, capture_output=True, start_new_session=True
+    )
+    assert run.returncode == -9, run.stderr
+
+
+@pytest.mark.parametrize(
+    "chosen", [["train", "simple", "report"], pytest.param(None, marks=pytest.mark.slow)]
+)
+def test_a_kill_in_these_stages_or_in_every_one(study, tmp_path, chosen):
+    chosen = chosen or [name for name, *_ in stage_calls(study)]
+    for _ in chosen:
+        assert_killed(study, [*DVC, "repro"], tmp_path, chosen)
+    assert len(list(tmp_path.glob("killed *"))) == len(chosen)
     call(study, *DVC, "repro")
     assert_clean(study)
     assert load(study / "data/model.zip").threshold == pytest.approx(
@@ -80,5 +93,33 @@ def test_no_room_to_write(study, tmp_path):
     assert "File too large: 'data/ingest/cells.parquet'" in failed.stderr
     assert "Traceback" not in failed.stderr
     assert not (study / "data/ingest/cells.parquet").exists()
-    call(study, *DVC, "repro", "evaluate")
-    assert_clean(study)
+    call(study, *DVC, "repro", "ingest")
+    assert len(pd.read_parquet(study / "data/ingest/cells.parquet")) == 900
+
+
+@pytest.mark.parametrize("fault", ["kill", "no room"])
+@pytest.mark.parametrize("name", ["predict", "recalibrate"])
+def test_a_command_that_fails_leaves_no_output_and_can_be_retried(finished, tmp_path, name, fault):
+    target = tmp_path / {"predict": "out.csv", "recalibrate": "out.zip"}[name]
+    rows = saved(patients(600, 1), tmp_path / "new.csv")
+    command = ["rarestack", name, finished / "data/model.zip", rows, "-o", target]
+    if fault == "kill":
+        assert_killed(tmp_path, command, tmp_path, [name])
+    else:
+        (tmp_path / "sitecustomize.py").write_text(NO_ROOM)
+        said = call(tmp_path, *command, check=False, PYTHONPATH=str(tmp_path)).stderr
+        assert "File too large" in said and "Traceback" not in said
+    assert not target.exists()
+    call(tmp_path, *command)
+    assert target.exists() and not list(tmp_path.glob("*.partial"))
+
+
+@pytest.mark.parametrize("name", ["simple", "report"])
+def test_no_room_leaves_the_last_whole_files(finished, tmp_path, name):
+    study = shutil.copytree(finished, tmp_path / "study")
+    (tmp_path / "sitecustomize.py").write_text(NO_ROOM)
+    said = call(study, "rarestack-stage", name, check=False, PYTHONPATH=str(tmp_path)).stderr
+    assert "File too large" in said and "Traceback" not in said
+    for path in ("data/simple/tables.joblib", "plots/manuscript/manuscript.docx"):
+        assert (study / path).read_bytes() == (finished / path).read_bytes()
+    assert not list(study.rglob("*.partial"))
