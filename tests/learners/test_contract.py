@@ -104,7 +104,7 @@ def test_copied_trees_score_as_scikit_learn_does():
     _, inputs = learner("hist_boosting").encode(TRAIN, 0)
     held = boosting.encoder.encode(HELD.X)
     original = ensemble.RandomForestRegressor(
-        10, min_samples_leaf=5, max_features="sqrt", random_state=0
+        20, min_samples_leaf=5, max_features="sqrt", random_state=0
     )
     original.fit(inputs, TRAIN.target, TRAIN.weight)
     assert_allclose(forest.scorer.booster.predict(held), original.predict(held), atol=1e-12)

@@ -15,7 +15,7 @@ from rarestack.evaluation.metrics import Scored
 T = TypeVar("T")
 Draw = Callable[[np.random.Generator, int], Array]
 
-BATCH_CELLS = 1_000_000
+BATCH_CELLS = 400_000
 MOST_CELLS = 100_000_000
 LEAST_RESAMPLES = 50
 # Up to this many, groups are left out one at a time: a bootstrap of so few collapses.

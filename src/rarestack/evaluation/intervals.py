@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from rarestack.core.arrays import Array
+from rarestack.decision.confusion import confusion_at
 from rarestack.evaluation.bootstrap import Draws, metric_draws
 from rarestack.evaluation.calibration import wilson
 from rarestack.evaluation.evidence import STACK, Evidence
@@ -78,8 +79,8 @@ def _is_faint(draws: Draws, metrics: pd.Index) -> bool:
 
 def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
     """The most trials that each share can rest on. A sample that looks steadier is lucky."""
-    counts = scored.counts(np.ones((1, len(scored.event))))
-    tp, fp, rows = counts.tp.item(), counts.fp.item(), len(scored.event)
+    counts = confusion_at(scored.event, scored.risk, scored.threshold)
+    tp, fp, rows = counts.tp, counts.fp, len(scored.event)
     smaller = 1 / (1 / max(events, 1) + 1 / max(rows - scored.event.sum(), 1))
     most = {
         "roc_auc": smaller * (2.2 + 2 * min(value["roc_auc"], 1 - value["roc_auc"])),
@@ -97,15 +98,19 @@ def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
 
 
 def _with_limits(table: pd.DataFrame, most_trials: pd.Series) -> pd.DataFrame:
-    value, t = table["value"], student(table["freedom"])
-    low, high = value - t * table["error"], value + t * table["error"]
-    logged, shares = list(_LOGGED), most_trials.index
-    factor = np.exp((t * table["error"] / value)[logged].clip(upper=50))
-    low[logged], high[logged] = value[logged] / factor, value[logged] * factor
-    share = value[shares].clip(0, 1)
-    trials = (share * (1 - share) / table["error"][shares] ** 2).where(lambda n: n > 0)
-    low[shares], high[shares] = wilson(share, np.fmin(trials, most_trials), t[shares])
-    return pd.DataFrame({"value": value, "low": low, "high": high})
+    value, error, freedom = table[["value", "error", "freedom"]].to_numpy().T
+    t, most = student(freedom), most_trials.reindex(table.index).to_numpy()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        factor = np.exp(np.minimum(t * error / value, 50))
+        share = value.clip(0, 1)
+        trials = share * (1 - share) / error**2
+        of_share = wilson(share, np.fmin(np.where(trials > 0, trials, np.nan), most), t)
+        low, high = np.select(
+            [table.index.isin(most_trials.index), table.index.isin(_LOGGED)],
+            [of_share, (value / factor, value * factor)],
+            (value - t * error, value + t * error),
+        )
+    return pd.DataFrame({"value": value, "low": low, "high": high}, table.index)
 
 
 def _tested(table: pd.DataFrame, events: float, comparisons: int) -> pd.DataFrame:

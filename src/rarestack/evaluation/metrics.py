@@ -28,7 +28,7 @@ class Scored:
     # The fit that scored each row. Intercepts differ, so ROC-AUC compares rows of one fit only.
     fold: Array | None = None
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         return np.ones(len(self.event)) if self.weight is None else self.weight
 
@@ -44,17 +44,13 @@ class Scored:
         metrics = self.metrics()
         return {name: metrics[name] for name in HEADLINE} | {"threshold": self.threshold}
 
-    def counts(self, weights: Array) -> Confusion:
-        cell = 2 * self.event + (self.risk >= self.threshold)
-        return Confusion(*np.array([np.bincount(cell, own, 4) for own in weights]).T)
-
     def weighted_metrics(self, times: Array) -> dict[str, Array]:
         """Each metric for each row of `times`, which says how often to count every case."""
-        weights = times if self.weight is None else times * self.weight
-        counts, (line, influence) = self.counts(weights), self._line
+        (line, influence), sums = self._line, self._terms @ times.T
+        counts = Confusion(*sums[:4])
         with np.errstate(invalid="ignore", divide="ignore"):  # undefined without both classes
-            log_loss, brier, expected, benefit = (weights @ self._by_row / counts.rows[:, None]).T
-            ranking = self._ranking(weights)
+            log_loss, brier, expected, benefit = sums[4:] / counts.rows
+            ranking = self._ranking(times if self.weight is None else times * self.weight)
             observed = (counts.tp + counts.fn) / counts.rows / np.where(expected, expected, np.nan)
         share_kept = counts.rows[:, None] / self.weights.sum()  # well below 1 without a site
         slope, intercept = (line + (times - 1) @ influence / share_kept).T
@@ -99,12 +95,19 @@ class Scored:
         return band + bands * (self.event + 2 * self._folds), bands, int(self._folds.max()) + 1
 
     @cached_property
-    def _by_row(self) -> Array:
-        """Net benefit is that of acting on flags, a false alarm costing the threshold's odds."""
+    def _terms(self) -> Array:
+        """What each row adds to the four confusion counts, and then to four means.
+
+        Net benefit is that of acting on flags, a false alarm costing the threshold's odds.
+        """
+        flag = self.risk >= self.threshold
+        cells = 2 * self.event + flag == np.arange(4)[:, None]
         cost = np.minimum(self.threshold, 0.999) / (1 - np.minimum(self.threshold, 0.999))
-        benefit = (self.risk >= self.threshold) * np.where(self.event, 1, -cost)
+        benefit = flag * np.where(self.event, 1, -cost)
         loss = cross_entropy(clipped_logit(self.risk), self.event)
-        return np.column_stack([loss, (self.risk - self.event) ** 2, self.risk, benefit])
+        terms = np.vstack([cells, loss, (self.risk - self.event) ** 2, self.risk, benefit])
+        terms *= self.weights
+        return terms
 
     @cached_property
     def _line(self) -> tuple[Array, Array]:

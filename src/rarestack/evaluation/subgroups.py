@@ -1,12 +1,15 @@
 """Results for parts of the held-out rows: each site, and each level of a subgroup."""
 
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rarestack.core.arrays import Array
+from rarestack.core.parallel import run_here
 from rarestack.evaluation.bootstrap import affordable
 from rarestack.evaluation.evidence import Evidence
 from rarestack.evaluation.intervals import estimate
@@ -38,12 +41,14 @@ def subgroup_table(
 ) -> pd.DataFrame:
     """Of one model. A `_gap` is a level's figure less that of the level with most events."""
     resamples, table = affordable(resamples, len(evidence.first.event)), []
-    for name, column in subgroups.items():
-        lines = [
-            {"column": name, "level": level} | _lines(evidence.take(rows), resamples, seed)[0]
-            for level, rows in _rows_by_level(column).items()
-        ]
-        reference = max(lines, key=lambda line: line["events"])
+
+    def line_of(name: str, level: str, rows: Array) -> dict[str, Any]:
+        return {"column": name, "level": level} | _lines(evidence.take(rows), resamples, seed)[0]
+
+    levels = [(name, *own) for name in subgroups for own in _rows_by_level(subgroups[name]).items()]
+    for _, of_column in groupby(run_here(line_of, levels), itemgetter("column")):
+        lines = list(of_column)
+        reference = max(lines, key=itemgetter("events"))
         table += [line | _gaps(line, reference) for line in lines]
     return pd.DataFrame(table).drop(columns="model", errors="ignore")
 
@@ -64,8 +69,8 @@ def _lines(evidence: Evidence, resamples: int, seed: int) -> list[dict[str, Any]
     if min(events, rows - events) >= LEAST_EVENTS:
         found = estimate(evidence, resamples, seed).intervals.set_index(["model", "metric"])
         for name, line in lines.items():
-            for metric in METRICS:
-                line |= _named(metric, found.loc[(name, metric), ENDS].to_numpy(float))
+            for metric, *ends in found.loc[name].loc[METRICS, ENDS].itertuples():
+                line |= _named(metric, np.array(ends))
     return list(lines.values())
 
 
