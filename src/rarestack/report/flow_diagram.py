@@ -21,7 +21,7 @@ def flow_diagram(tables: Tables, export: dict[str, Any], look: Look) -> Figures:
     excluded = flow[flow.index.str.startswith("Excluded") & (flow["rows"] > 0)]["rows"]
     reasons = [
         textwrap.fill(
-            f"{look.say(step.removeprefix('Excluded: '), in_prose=True)} (n = {rows:,})",
+            f"{look.say(step.removeprefix('Excluded: '), in_prose=True)} (n\xa0=\xa0{rows:,})",
             34,
             initial_indent="• ",
             subsequent_indent="  ",

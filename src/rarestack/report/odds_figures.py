@@ -27,6 +27,6 @@ def odds_figures(tables: Tables, look: Look) -> Figures:
         axes.yaxis.set_minor_formatter(NullFormatter())
         axes.tick_params(which="minor", left=False)
         axes.tick_params(labelsize=9)
-        axes.set_xlabel(textwrap.fill(look.ticks([str(name)], 56)[0], 30), fontsize=9)
+        axes.set_xlabel(textwrap.fill(look.ticks([str(name)], 56)[0], 24), fontsize=9)
     figure.supylabel("Odds ratio", fontsize=10)
     yield "odds_curves", figure
