@@ -1,19 +1,25 @@
-"""What release 0.1 stored. The files in fixtures/version-1 are never regenerated."""
+"""What each release stored. The files in fixtures/version-* are never regenerated."""
 
+import shutil
 import zipfile
 
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import ROOT, call, metrics_of
+from support import ROOT, call, metrics_of, run_stages
 
 from rarestack import load
+from rarestack.study.run import bring_up_to_date
 
-FROZEN = ROOT / "tests/fixtures/version-1"
+FROZEN = ROOT / "tests/fixtures"
+
+
+def frozen(pattern):
+    return sorted(path.parent.relative_to(FROZEN).as_posix() for path in FROZEN.glob(pattern))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("recipe", ["default", "ast-paper", "stroke"])
+@pytest.mark.parametrize("recipe", frozen("version-*/*/model.zip"))
 def test_a_model_scores_and_explains_as_it_did(recipe):
     model = load(FROZEN / recipe / "model.zip")
     rows = pd.read_csv(FROZEN / recipe / "rows.csv", dtype=str)
@@ -25,8 +31,18 @@ def test_a_model_scores_and_explains_as_it_did(recipe):
     pd.testing.assert_frame_equal(explained, expected, atol=1e-5, check_dtype=False)
 
 
-def test_a_study_upgrades_and_gives_its_results(tmp_path):
-    zipfile.ZipFile(FROZEN / "study.zip").extractall(tmp_path)
+def test_a_version_2_study_gives_its_results(tmp_path):
+    zipfile.ZipFile(FROZEN / "version-2/study.zip").extractall(tmp_path)
+    study = tmp_path / "study"
+    before = metrics_of(study)
+    shutil.rmtree(study / "metrics")
+    bring_up_to_date(study)
+    run_stages(study, until="evaluate")
+    assert metrics_of(study)["roc_auc"] == pytest.approx(before["roc_auc"], abs=0.005)
+
+
+def test_a_version_1_study_upgrades_and_gives_its_results(tmp_path):
+    zipfile.ZipFile(FROZEN / "version-1/study.zip").extractall(tmp_path)
     study = tmp_path / "study"
     before = metrics_of(study)
     call(study, "git", "init")
@@ -40,6 +56,6 @@ def test_a_study_upgrades_and_gives_its_results(tmp_path):
 
 
 def test_plain_dvc_asks_for_the_upgrade(tmp_path):
-    zipfile.ZipFile(FROZEN / "study.zip").extractall(tmp_path)
+    zipfile.ZipFile(FROZEN / "version-1/study.zip").extractall(tmp_path)
     done = call(tmp_path / "study", "rarestack-stage", "check", check=False)
     assert "Upgrade it with `rarestack run`" in done.stderr
