@@ -3,7 +3,7 @@ from support import lay_study, patients, run_stages
 
 from rarestack import load
 
-RUN_DVC = {"test_pipeline", "test_folder", "test_install", "test_faults", "test_version_1"}
+RUN_DVC = {"test_pipeline", "test_folder", "test_install", "test_faults", "test_releases"}
 
 
 def pytest_collection_modifyitems(items):

@@ -143,6 +143,7 @@ def test_the_root_study_is_the_ast_preset_and_no_source_of_defaults(study):
         "stack.learners=[lightgbm,elastic_net]",
     ],
 )
+@pytest.mark.slow
 def test_each_of_the_papers_ablations_is_one_command_and_trains_nothing(original, study, change):
     output = call(study, *DVC, "exp", "run", "-S", change, "evaluate").stdout
     assert "Running stage 'stack'" in output

@@ -88,6 +88,7 @@ def test_an_experiment_and_its_undoing_lose_nothing_and_put_no_rows_in_git(study
     assert "P000" not in call(study, "git", "log", "--all", "--patch").stdout
 
 
+@pytest.mark.slow
 def test_experiments_outside_the_workspace_are_ranked_on_validation_rows(study):
     experiment = "dvc", "exp", "run", "--temp", "--name", "blind", "-S", "cohort.predictors=[sex]"
     call(study, *experiment, "evaluate")
@@ -104,6 +105,7 @@ def test_experiments_outside_the_workspace_are_ranked_on_validation_rows(study):
         assert cause in call(study, "rarestack", "compare", name, check=False).stderr
 
 
+@pytest.mark.slow
 def test_a_colleagues_clone_finds_the_table_without_changing_the_settings(original, tmp_path):
     call(tmp_path, "git", "clone", original, "clone")
     clone, elsewhere = tmp_path / "clone", saved(patients(), tmp_path / "their table.csv")
@@ -191,6 +193,7 @@ def test_nothing_that_leaves_the_study_holds_what_belongs_to_a_few_people(tmp_pa
     )
 
 
+@pytest.mark.slow
 def test_a_readmission_table_goes_from_file_to_report_with_flags_alone(tmp_path):
     rng = np.random.default_rng(0)
     person, stays = rng.integers(17_000, size=25_000), rng.poisson(0.6, 25_000)
