@@ -25,7 +25,7 @@ from rarestack import RareStackClassifier
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.evidence import Evidence
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.metrics import METRICS, Scored
 from rarestack.recipe.recipe import Recipe
 from rarestack.settings.params import default_params
 from rarestack.settings.presets import preset_overlay
@@ -111,7 +111,7 @@ def scores(runs: list[Run]) -> pd.DataFrame:
 
 def pr_auc_draws(models: dict[str, Scored], seed: int) -> dict[str, np.ndarray]:
     evidence = Evidence("test", {name: [own] for name, own in models.items()})
-    place = list(evidence.first.metrics()).index("pr_auc")
+    place = METRICS.index("pr_auc")
     draws = metric_draws(evidence, RESAMPLES, seed)
     return {name: own.resampled[0, :, place] for name, own in draws.items()}
 

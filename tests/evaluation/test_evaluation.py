@@ -15,10 +15,11 @@ from support import settings_with
 from benchmarks.coverage import Case, measure
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.logistic import clipped_logit
+from rarestack.evaluation.bootstrap import MOST_UNITS, metric_draws
 from rarestack.evaluation.calibration import calibration_bands, calibration_line, net_benefit
 from rarestack.evaluation.evidence import Evidence
 from rarestack.evaluation.intervals import estimate
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.metrics import METRICS, Scored
 from rarestack.evaluation.tables import headline_tables
 from rarestack.evaluation.thresholds import threshold_stability
 from rarestack.evaluation.verdicts import calibration_verdict, verdicts
@@ -52,12 +53,11 @@ def test_metrics_match_scikit_learn_with_ties(weighted):
         "accuracy": metrics.accuracy_score,
         "kappa": metrics.cohen_kappa_score,
     }
-    ours = Scored(event, risk, 0.2).weighted_metrics(weight[None].astype(float))
+    (resample,) = Scored(event, risk, 0.2).by_unit(np.arange(600), 600)(weight[None])
+    ours = dict(zip(METRICS, resample, strict=True))
     for references, given in ((of_risk, risk), (of_flag, risk >= 0.2)):
         for name, reference in references.items():
-            assert ours[name][0] == pytest.approx(reference(event, given, sample_weight=weight)), (
-                name
-            )
+            assert ours[name] == pytest.approx(reference(event, given, sample_weight=weight)), name
 
 
 def test_a_weight_counts_as_that_many_rows():
@@ -117,8 +117,19 @@ def test_copies_of_people_and_repeats_of_folds_narrow_nothing():
     plain, person = width(intervals({"stack": CASE})), np.arange(600).repeat(3)
     assert width(
         intervals({"stack": CASE.take(person)}, person=person, group=person)
-    ) == pytest.approx(plain, rel=0.03)
+    ) == pytest.approx(plain)
     assert width(intervals({"stack": [CASE] * 4}, folds=5)) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("visits", [1, 3])
+def test_pooling_many_people_keeps_the_standard_error_even_of_a_few_events(visits):
+    rng, people = np.random.default_rng(0), 8 * MOST_UNITS
+    risk = expit(rng.normal(-7.5, 1, people))
+    event, person = rng.binomial(1, risk), np.arange(people).repeat(visits)
+    evidence = Evidence("test", {"stack": [Scored(event, risk, 0.01).take(person)]}, person)
+    found = metric_draws(evidence, 1000, 0)["stack"].resampled[0, :, METRICS.index("brier")]
+    assert event.sum() < 50
+    assert found.std() == pytest.approx(((risk - event) ** 2).std() / np.sqrt(people), rel=0.08)
 
 
 def test_one_site_is_judged_by_its_people_and_two_give_no_interval():
@@ -151,9 +162,9 @@ def test_the_calibration_line_matches_statsmodels():
     risk, family = CASE.risk**1.3, sm.families.Binomial()
     slope = sm.GLM(CASE.event, sm.add_constant(clipped_logit(risk)), family).fit(cov_type="HC0")
     level = sm.GLM(CASE.event, np.ones(600), family, offset=clipped_logit(risk)).fit(cov_type="HC0")
-    line, influence = calibration_line(CASE.event, risk, np.ones(600), np.zeros(600, int))
-    assert_allclose(line, [slope.params[1], level.params[0]], atol=1e-5)
-    assert_allclose(np.linalg.norm(influence, axis=0), [slope.bse[1], level.bse[0]], rtol=0.02)
+    line = calibration_line(CASE.event, risk, np.ones(600), np.zeros(600, int))
+    assert_allclose(line.coefficients, [slope.params[1], level.params[0]], atol=1e-5)
+    assert_allclose(np.linalg.norm(line.influence, axis=1), [slope.bse[1], level.bse[0]], rtol=0.02)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from rarestack import UserError
 from rarestack.evaluation.bootstrap import metric_draws
 from rarestack.evaluation.evidence import Evidence
 from rarestack.evaluation.intervals import estimate
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.metrics import METRICS, Scored
 
 
 def sampled(rng, strata, rows_a_unit):
@@ -28,7 +28,7 @@ def test_the_standard_error_is_the_linearised_one_also_in_a_domain():
     loss = (own.risk - own.event) ** 2
     share = own.weight * (loss - np.average(loss, weights=own.weight)) / own.weight.sum()
     totals = np.bincount(evidence.design[:, :2] @ [2, 1], share, 80).reshape(-1, 2)
-    found = draws.resampled[0, :, list(own.metrics()).index("brier")].std()
+    found = draws.resampled[0, :, METRICS.index("brier")].std()
     assert found == pytest.approx(np.sqrt((np.diff(totals) ** 2).sum()), rel=0.05)
 
 

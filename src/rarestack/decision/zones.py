@@ -39,7 +39,11 @@ class Zones:
         return cls(float(min(low, high)), float(max(low, high)))
 
     def of(self, risk: Array) -> Array:
-        return np.array(ZONES)[(risk >= self.low).astype(int) + (risk > self.high)]
+        return np.array(ZONES)[self.place(risk)]
+
+    def place(self, risk: Array) -> Array:
+        """Of each risk's zone, in ZONES."""
+        return (risk >= self.low).astype(int) + (risk > self.high)
 
 
 def cut_offs(scores: pd.DataFrame, settings: Threshold) -> tuple[float, Zones]:

@@ -10,14 +10,17 @@ import pandas as pd
 from rarestack.core.arrays import Array
 from rarestack.core.parallel import run_here
 from rarestack.evaluation.evidence import Evidence
-from rarestack.evaluation.metrics import Scored
 
 T = TypeVar("T")
-Draw = Callable[[np.random.Generator, int], Array]
+# Takes each row's unit, and the number of units. What it returns takes how often each resample
+# counts each unit, and gives an array by resample and statistic.
+Statistics = Callable[[Array, int], Callable[[Array], Array]]
 
-BATCH_CELLS = 400_000
+BATCH_CELLS, LEAST_BATCH = 200_000, 10
 MOST_CELLS = 100_000_000
 LEAST_RESAMPLES = 50
+# More are pooled at random into this many. Sums of independent units are independent units too.
+MOST_UNITS = 5000
 # Up to this many, groups are left out one at a time: a bootstrap of so few collapses.
 FEW_GROUPS = 50
 
@@ -37,6 +40,46 @@ class Draws:
         return type(self)(*parts)
 
 
+@dataclass(frozen=True)
+class Units:
+    """The sets of rows that are drawn whole."""
+
+    of_row: Array
+    # The number of units in each stratum. Units are numbered stratum by stratum.
+    sizes: Array
+    is_survey: bool = False
+
+    @classmethod
+    def of(cls, evidence: Evidence, seed: int) -> Self:
+        if evidence.design is not None:
+            stratum, psu, psus = evidence.design.T
+            _, first, place = np.unique(stratum, return_index=True, return_inverse=True)
+            sizes = psus[first]
+            return cls((sizes.cumsum() - sizes)[place] + psu, sizes, is_survey=True)
+        ties, rows = resampling_units(evidence), len(evidence.first.event)
+        unit = np.arange(rows) if ties is None else np.unique(ties, return_inverse=True)[1]
+        if (count := unit.max() + 1) > MOST_UNITS:
+            unit = np.random.default_rng([seed, 1]).integers(MOST_UNITS, size=count)[unit]
+        return cls(unit, np.array([min(count, MOST_UNITS)]))
+
+    def __len__(self) -> int:
+        return int(self.sizes.sum())
+
+    def draw(self, resamples: range, seed: int) -> Array:
+        """How often each of these resamples counts each unit, however they are batched.
+
+        A survey's is Rao and Wu's bootstrap: of a stratum's n units draw n - 1, and scale to n.
+        """
+        drawn, count = self.sizes - self.is_survey, len(resamples)
+        stratum = np.repeat(np.arange(len(drawn)), drawn)
+        starts, sizes = (self.sizes.cumsum() - self.sizes)[stratum], self.sizes[stratum]
+        rng = np.random.Generator(np.random.PCG64(seed).advance(resamples.start * len(stratum)))
+        picks = starts + (rng.random((count, len(stratum))) * sizes).astype(int)
+        cells = picks + len(self) * np.arange(count)[:, None]
+        times = np.bincount(cells.ravel(), minlength=count * len(self)).reshape(count, -1)
+        return times * np.repeat(self.sizes / drawn, self.sizes)
+
+
 def affordable(resamples: int, rows: int) -> int:
     """Fewer resamples for very many rows, whose intervals are narrow anyway."""
     return min(resamples, max(MOST_CELLS // rows, LEAST_RESAMPLES))
@@ -52,80 +95,35 @@ def has_sites(evidence: Evidence) -> bool:
 
 
 def resampled(
-    statistic: Callable[[Array], T], evidence: Evidence, resamples: int, seed: int
+    statistic: Callable[[Array], T], units: Units, resamples: int, seed: int, events: int = 0
 ) -> list[T]:
-    """Apply `statistic` to batches of resamples, each a row of how often every case was drawn."""
-    rows = len(evidence.first.event)
-    size, count = max(BATCH_CELLS // rows, 1), affordable(resamples, rows)
-    if evidence.design is None:
-        draw = _by_unit(resampling_units(evidence), rows)
-    else:
-        draw = _within_strata(evidence.design)
-
-    def batch(start: int) -> T:
-        return statistic(draw(np.random.default_rng([seed, start]), min(size, count - start)))
-
-    return run_here(batch, [(start,) for start in range(0, count, size)])
+    """Apply `statistic` to batches of `units.draw`, smaller ones the more `events` it must rank."""
+    size = max(BATCH_CELLS // (len(units) + 4 * events), LEAST_BATCH)
+    numbers = range(affordable(resamples, len(units.of_row)))
+    batches = [(numbers[start : start + size],) for start in numbers[::size]]
+    return run_here(lambda batch: statistic(units.draw(batch, seed)), batches)
 
 
-def draws_of(
-    statistics: Callable[[Array], dict[str, Array]], evidence: Evidence, resamples: int, seed: int
-) -> dict[str, Draws]:
-    """`statistics` gives arrays by repeat, resample and statistic.
+def draws_of(repeats: list[Statistics], evidence: Evidence, resamples: int, seed: int) -> Draws:
+    """The same evidence and seed give the same resamples, so repeats never count as new rows."""
 
-    Every repeat gets the same resamples, so repeats never count as new rows.
-    """
-    whole = statistics(np.ones((1, len(evidence.first.event))))
-    batches, left_out = resampled(statistics, evidence, resamples, seed), []
+    def over(unit: Array, count: int) -> Callable[[Array], Array]:
+        by_repeat = [own(unit, count) for own in repeats]
+        return lambda times: np.array([own(times) for own in by_repeat])
+
+    units = Units.of(evidence, seed)
+    statistics, left_out = over(units.of_row, len(units)), np.empty(0)
+    batches = resampled(statistics, units, resamples, seed, int(evidence.first.event.sum()))
     if has_sites(evidence):
         site, names = pd.factorize(np.asarray(evidence.group), sort=True)
-        kept = 1 - np.eye(len(names))
-        left_out = [statistics(own[site][None]) for own in kept if len(names) > 1]
-    return {
-        name: Draws(
-            whole[name].mean(axis=0)[0],
-            np.concatenate([batch[name] for batch in batches], axis=1),
-            np.array([own[name].mean(axis=0)[0] for own in left_out]),
-        )
-        for name in whole
-    }
+        if len(names) > 1:
+            left_out = over(site, len(names))(1 - np.eye(len(names))).mean(axis=0)
+    whole = statistics(np.ones((1, len(units)))).mean(axis=0)[0]
+    return Draws(whole, np.concatenate(batches, axis=1), left_out)
 
 
 def metric_draws(evidence: Evidence, resamples: int, seed: int) -> dict[str, Draws]:
-    def of_all(times: Array) -> dict[str, Array]:
-        return {name: _metrics(repeats, times) for name, repeats in evidence.models.items()}
-
-    return draws_of(of_all, evidence, resamples, seed)
-
-
-def _metrics(repeats: list[Scored], times: Array) -> Array:
-    return np.array([np.column_stack([*own.weighted_metrics(times).values()]) for own in repeats])
-
-
-def _by_unit(unit: Array | None, rows: int) -> Draw:
-    member = np.arange(rows) if unit is None else np.unique(unit, return_inverse=True)[1]
-    units = int(member.max()) + 1
-
-    def draw(rng: np.random.Generator, count: int) -> Array:
-        times = _tallies(rng.integers(units, size=(count, units)), units)
-        return times if unit is None else times[:, member]
-
-    return draw
-
-
-def _within_strata(design: Array) -> Draw:
-    """Rao and Wu's bootstrap: of a stratum's n units draw n - 1, and scale them up to n."""
-    stratum, psu, psus = design.T
-    _, first, place = np.unique(stratum, return_index=True, return_inverse=True)
-    sizes = psus[first]
-    starts, picking = sizes.cumsum() - sizes, np.repeat(np.arange(len(sizes)), sizes - 1)
-
-    def draw(rng: np.random.Generator, count: int) -> Array:
-        picks = starts[picking] + rng.integers(sizes[picking], size=(count, len(picking)))
-        return _tallies(picks, sizes.sum())[:, starts[place] + psu] * (psus / (psus - 1))
-
-    return draw
-
-
-def _tallies(picks: Array, units: int) -> Array:
-    return np.array([np.bincount(own, minlength=units) for own in picks], float)
+    return {
+        name: draws_of([own.by_unit for own in repeats], evidence, resamples, seed)
+        for name, repeats in evidence.models.items()
+    }

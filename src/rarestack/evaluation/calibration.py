@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import clipped_logit
-from rarestack.decision.confusion import sweep
+from rarestack.evaluation.influence import Linearised
 
 Z = 1.959964
 NEWTON_STEPS = 30
@@ -18,20 +17,26 @@ RISK_BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.965, 0.985)
 LEAST_BAND_ROWS = 20
 
 
-def calibration_line(event: Array, risk: Array, weight: Array, fold: Array) -> tuple[Array, Array]:
-    """The slope (ideally 1) and the intercept at slope 1 (ideally 0); and each row's influence.
+def calibration_line(event: Array, risk: Array, weight: Array, fold: Array) -> Linearised:
+    """The slope (ideally 1), and the intercept at slope 1 (ideally 0).
 
-    Counting a row once more moves them by its influence, which spares refitting on each resample.
     For the slope each `fold` has its own intercept, or a shift between sites would flatten it.
     """
-    score = clipped_logit(risk)
     if not 0 < event.sum() < len(event):
-        return np.full(2, np.nan), np.zeros((len(risk), 2))
-    rate = np.average(event, weights=weight)
-    shift = brentq(lambda own: np.average(expit(score + own), weights=weight) - rate, -40, 40)
-    level = _influence(np.ones(len(risk)), event, expit(score + shift), weight)
-    slope, influence = _slope(score, event, weight, fold)
-    return np.array([slope, shift]), np.column_stack([influence, level])
+        return Linearised(np.full(2, np.nan), np.zeros((2, len(risk))), weight)
+    score = clipped_logit(risk)
+    coefficients, influence = zip(
+        _slope(score, event, weight, fold), _intercept(score, event, weight), strict=True
+    )
+    return Linearised(np.array(coefficients), np.array(influence), weight)
+
+
+def _intercept(score: Array, event: Array, weight: Array) -> tuple[float, Array]:
+    from scipy.optimize import brentq
+
+    events = weight @ event
+    shift = brentq(lambda own: weight @ expit(score + own) - events, -40, 40)
+    return shift, _influence(np.ones(len(score)), event, expit(score + shift), weight)
 
 
 def _slope(score: Array, event: Array, weight: Array, fold: Array) -> tuple[float, Array]:
@@ -82,8 +87,8 @@ def wilson(share: Any, trials: Any, z: Any = Z) -> tuple[Any, Any]:
 
 
 def net_benefit(event: Array, risk: Array, thresholds: Array, weight: Array) -> Array:
-    """Events found per row, less false alarms at the odds that each threshold implies."""
-    scores, counts = sweep(event, risk, weight)
-    reached = np.searchsorted(-scores, -thresholds, "right")
-    tp, fp = np.append(0, counts.tp)[reached], np.append(0, counts.fp)[reached]
+    """Events found per row, less false alarms at the odds that each rising threshold implies."""
+    reached = np.searchsorted(thresholds, risk, "right")
+    cells = np.bincount(2 * reached + event, weight, 2 * len(thresholds) + 2).reshape(-1, 2)
+    fp, tp = cells[:0:-1].cumsum(axis=0)[::-1].T
     return (tp - fp * thresholds / (1 - thresholds)) / weight.sum()

@@ -1,13 +1,16 @@
 """The smooth calibration curve, and how the risks are spread."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import clipped_logit, fit_logistic, information
-from rarestack.evaluation.bootstrap import draws_of
+from rarestack.evaluation.bootstrap import Statistics, draws_of
 from rarestack.evaluation.evidence import STACK, Evidence
+from rarestack.evaluation.influence import Linearised
 from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.standard_errors import LEAST_EVENTS, Support, student
 
@@ -34,14 +37,17 @@ def smooth_calibration(evidence: Evidence, seed: int) -> pd.DataFrame:
     even = np.linspace(low, high, POINTS // 2)
     predicted = np.union1d(even, np.geomspace(max(low, 1e-6), high, POINTS // 2))
     grid = _with_intercept(_spline(clipped_logit(predicted), knots))
-    fits = [_fit(own, knots) for own in repeats]
 
-    def curves(times: Array) -> dict[str, Array]:
-        share_kept = (times @ first.weights)[:, None] / first.weights.sum()
-        moved = [line + (times - 1) @ influence / share_kept for line, influence in fits]
-        return {STACK: np.array(moved) @ grid.T}
+    def curve_of(scored: Scored) -> Statistics:
+        fit = _fit(scored, knots)
 
-    draws = draws_of(curves, evidence, RESAMPLES, seed)[STACK]
+        def by_unit(unit: Array, units: int) -> Callable[[Array], Array]:
+            pooled = fit.by_unit(unit, units)
+            return lambda times: pooled.at(times) @ grid.T
+
+        return by_unit
+
+    draws = draws_of(list(map(curve_of, repeats)), evidence, RESAMPLES, seed)
     error, freedom = support.errors(draws)
     margin = np.nan if support.why_no_intervals else student(freedom) * error
     ends = {"observed": draws.value, "low": draws.value - margin, "high": draws.value + margin}
@@ -55,17 +61,20 @@ def risk_distribution(scored: Scored, is_logged: bool) -> pd.DataFrame:
     edges = np.geomspace(low, high, BINS + 1) if is_logged else np.linspace(0, high, BINS + 1)
     table = pd.DataFrame({"from": edges[:-1], "to": edges[1:]})
     for name, outcome in {"share_of_events": 1, "share_of_non_events": 0}.items():
-        weight = scored.weights * (scored.event == outcome)
-        table[name] = np.histogram(scored.risk.clip(low, high), edges, weights=weight)[0]
-        table[name] /= weight.sum()
+        rows = scored.event == outcome
+        risk, weight = scored.risk[rows].clip(low, high), scored.weights[rows]
+        bins = np.searchsorted(edges[1:-1], risk, "right")
+        table[name] = np.bincount(bins, weight, BINS) / weight.sum()
     return table
 
 
 def _knots(scored: Scored, events: float) -> Array:
     """At quantiles of both outcomes alike, since the events are what a curve is learnt from."""
     shares = [0.05, 0.35, 0.65, 0.95] if events >= EVENTS_FOR_FOUR_KNOTS else [0.1, 0.5, 0.9]
-    balance = 1 / np.bincount(scored.event)[scored.event]
-    return clipped_logit(np.quantile(scored.risk, shares, weights=balance, method="inverted_cdf"))
+    by_outcome = [scored.risk[scored.event == outcome] for outcome in (0, 1)]
+    evenly = (np.arange(1000) + 0.5) / 1000
+    balanced = [np.sort(own)[(evenly * len(own)).astype(int)] for own in by_outcome if len(own)]
+    return clipped_logit(np.quantile(balanced, shares, method="inverted_cdf"))
 
 
 def _spline(score: Array, knots: Array) -> Array:
@@ -79,14 +88,16 @@ def _with_intercept(inputs: Array) -> Array:
     return np.column_stack([inputs, np.ones(len(inputs))])
 
 
-def _fit(scored: Scored, knots: Array) -> tuple[Array, Array]:
-    """The coefficients, and each row's influence on them, which spares refitting."""
-    inputs = _spline(clipped_logit(scored.risk), knots)
+def _fit(scored: Scored, knots: Array) -> Linearised:
+    """Rows whose log-odds agree to three decimals are fitted as one, which millions need."""
+    level, scores = pd.factorize(clipped_logit(scored.risk).round(3))
     weight = scored.weights / scored.weights.mean()
-    line = np.append(*fit_logistic(inputs, scored.event, weight, PENALTY))
+    inputs, total = _spline(scores, knots), np.bincount(level, weight)
+    rate = np.bincount(level, weight * scored.event) / total
+    line = np.append(*fit_logistic(inputs, rate, total, PENALTY))
     design = _with_intercept(inputs)
     fitted = expit(design @ line)
-    pull = design @ np.linalg.inv(information(inputs, weight, fitted) + PENALTY * np.eye(len(line)))
-    leverage = weight * fitted * (1 - fitted) * (pull * design).sum(axis=1)
-    residual = weight * (scored.event - fitted) / (1 - leverage.clip(max=0.9))
-    return line, pull * residual[:, None]
+    pull = design @ np.linalg.inv(information(inputs, total, fitted) + PENALTY * np.eye(len(line)))
+    leverage = weight * (fitted * (1 - fitted) * (pull * design).sum(axis=1))[level]
+    residual = weight * (scored.event - fitted[level]) / (1 - leverage.clip(max=0.9))
+    return Linearised(line, pull.T.take(level, axis=1) * residual, weight)

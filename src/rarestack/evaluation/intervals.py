@@ -16,7 +16,7 @@ from rarestack.decision.confusion import confusion_at
 from rarestack.evaluation.bootstrap import Draws, metric_draws
 from rarestack.evaluation.calibration import wilson
 from rarestack.evaluation.evidence import STACK, Evidence
-from rarestack.evaluation.metrics import Scored
+from rarestack.evaluation.metrics import METRICS, Scored
 from rarestack.evaluation.ratios import flag_ratios
 from rarestack.evaluation.standard_errors import Support, student
 
@@ -42,7 +42,7 @@ class Estimates:
 def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1) -> Estimates:
     """The differences' intervals are widened to hold for so many `comparisons` at once."""
     draws, first = metric_draws(evidence, resamples, seed), evidence.first
-    support, metrics = Support.of(evidence), pd.Index(first.metrics(), name="metric")
+    support, metrics = Support.of(evidence), pd.Index(METRICS, name="metric")
     events, why_none = support.events, support.why_no_intervals
 
     def with_errors(own: Draws, is_faint: Array | bool = False) -> pd.DataFrame:
@@ -52,7 +52,7 @@ def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1
 
     intervals, differences = [], []
     for name, own in draws.items():
-        table = with_errors(own, (metrics == "roc_auc") & _is_faint(own, metrics))
+        table = with_errors(own, (metrics == "roc_auc") & _is_faint(own))
         # Flags that happened to catch no event could have caught one.
         one_event = np.average(first.event, weights=first.weights) / max(events, 1)
         table.loc["net_benefit", "error"] = np.hypot(
@@ -71,8 +71,8 @@ def estimate(evidence: Evidence, resamples: int, seed: int, comparisons: int = 1
     return Estimates(_tidy(intervals, why_none), _tidy(differences, why_none), why_none)
 
 
-def _is_faint(draws: Draws, metrics: pd.Index) -> bool:
-    place = list(metrics).index("roc_auc")
+def _is_faint(draws: Draws) -> bool:
+    place = METRICS.index("roc_auc")
     spread = pd.Series(draws.resampled[..., place].mean(axis=0)).std()
     return bool(draws.value[place] - 0.5 < CLEAR_SIGNAL * spread)
 
@@ -81,7 +81,7 @@ def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
     """The most trials that each share can rest on. A sample that looks steadier is lucky."""
     counts = confusion_at(scored.event, scored.risk, scored.threshold)
     tp, fp, rows = counts.tp, counts.fp, len(scored.event)
-    smaller = 1 / (1 / max(events, 1) + 1 / max(rows - scored.event.sum(), 1))
+    smaller = max(events, 1) * (1 - scored.event.mean())
     most = {
         "roc_auc": smaller * (2.2 + 2 * min(value["roc_auc"], 1 - value["roc_auc"])),
         "pr_auc": events / np.sqrt(max(value["pr_auc"], 0.1)),

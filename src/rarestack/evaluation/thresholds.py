@@ -9,7 +9,7 @@ import pandas as pd
 from rarestack.core.arrays import Array
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import Unattainable, choose_threshold, describe_rule
-from rarestack.evaluation.bootstrap import resampled
+from rarestack.evaluation.bootstrap import Units, resampled
 from rarestack.evaluation.evidence import STACK, Evidence
 from rarestack.evaluation.metrics import Scored
 from rarestack.settings.sections import Rule, Threshold
@@ -39,11 +39,13 @@ def threshold_stability(validation: Evidence, settings: Threshold, seed: int) ->
     order = np.argsort(-validation.models[STACK][0].risk, kind="stable")  # so each sweep is quick
     ordered = validation.only(STACK).take(order)
     stack, rows = ordered.first, np.arange(len(order))
+    # A rule counts whole rows, and a survey's bootstrap draws fractions of them.
+    units = Units.of(replace(ordered, design=None), seed)
 
     def choose_again(batch: Array) -> list[dict[str, Any]]:
         chosen = []
         for times in batch.astype(int):
-            drawn = stack.take(rows.repeat(times))
+            drawn = stack.take(rows.repeat(times[units.of_row]))
             try:
                 threshold = choose_threshold(drawn.event, drawn.risk, settings, drawn.weight)
             except Unattainable:
@@ -51,8 +53,7 @@ def threshold_stability(validation: Evidence, settings: Threshold, seed: int) ->
             chosen.append(_effects(stack, threshold))
         return chosen
 
-    # A rule counts whole rows, and a survey's bootstrap draws fractions of them.
-    batches = resampled(choose_again, replace(ordered, design=None), RESAMPLES, seed)
+    batches = resampled(choose_again, units, RESAMPLES, seed)
     draws = pd.DataFrame([draw for batch in batches for draw in batch])
     spread = {"low": draws.quantile(0.025), "high": draws.quantile(0.975)}
     table = pd.DataFrame({"value": _effects(stack, stack.threshold), **spread})

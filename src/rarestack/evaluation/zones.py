@@ -1,7 +1,9 @@
 """How held-out rows fall into the zones."""
 
+import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Array
 from rarestack.decision.zones import ZONES, Zones
 from rarestack.evaluation.evidence import STACK
 from rarestack.evaluation.metrics import Scored
@@ -9,8 +11,7 @@ from rarestack.settings.sections import Threshold
 
 
 def zone_table(zones: Zones, scored: Scored) -> pd.DataFrame:
-    lines = {"zone": zones.of(scored.risk), "event": scored.event, "weight": scored.weights}
-    return _shares(pd.DataFrame(lines))
+    return _shares(zones.place(scored.risk), scored.event, scored.weights)
 
 
 def refitted_zone_table(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
@@ -20,14 +21,15 @@ def refitted_zone_table(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
         inner, held = lines[lines["is_inner"]], lines[~lines["is_inner"]]
         event, risk, weight = (inner[name].to_numpy() for name in ("event", "risk", "weight"))
         zones = Zones.choose(event, risk, rule, weight)
-        zoned.append(held.assign(zone=zones.of(held["risk"].to_numpy())))
-    return _shares(pd.concat(zoned))
+        zoned.append(held.assign(zone=zones.place(held["risk"].to_numpy())))
+    lines = pd.concat(zoned)
+    return _shares(*(lines[name].to_numpy() for name in ("zone", "event", "weight")))
 
 
-def _shares(lines: pd.DataFrame) -> pd.DataFrame:
-    counted = lines.assign(events=lines["weight"] * lines["event"]).groupby("zone")
-    totals = counted[["weight", "events"]].sum().reindex(ZONES, fill_value=0)
-    people, events = totals["weight"], totals["events"]
+def _shares(zone: Array, event: Array, weight: Array) -> pd.DataFrame:
+    people, events = (
+        pd.Series(np.bincount(zone, own, len(ZONES)), ZONES) for own in (weight, weight * event)
+    )
     shares = {
         "share_of_people": people / people.sum(),
         "share_of_events": events / events.sum(),
