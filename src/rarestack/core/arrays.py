@@ -6,6 +6,8 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray
 
+_POWERS_OF_TEN = 10.0 ** np.arange(309)
+
 
 def sample_rows(count: int, most: int, seed: int) -> Array:
     """At most `most` of `count` row numbers, in order."""
@@ -14,8 +16,8 @@ def sample_rows(count: int, most: int, seed: int) -> Array:
 
 def round_significant(values: Array, digits: int) -> Array:
     with np.errstate(all="ignore"):
-        places = digits - 1 - np.floor(np.log10(np.abs(values)))
-        scale = 10.0 ** np.abs(places)  # a whole power of ten is exact, and its inverse is not
-        small, large = np.round(values * scale) / scale, np.round(values / scale) * scale
-    rounded = np.where(places >= 0, small, large)
+        places = digits - 1 - np.floor(np.log10(np.abs(values))).astype(int)
+        # A whole power of ten is exact, and its inverse is not. One of the two is 1.
+        up, down = (_POWERS_OF_TEN.take(own, mode="clip") for own in (places, -places))
+        rounded = np.rint(values * up / down) / up * down
     return np.where(np.isfinite(rounded), rounded, values)

@@ -24,7 +24,10 @@ T = TypeVar("T")
 
 SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 CONNECT_SECONDS = 10
-BLOCK_ROWS = 2048
+# No power of two, at which the columns of a block would compete for the same lines of the cache.
+BLOCK_ROWS = 3000
+# For work on one column at a time.
+LONG_BLOCK_ROWS = 30_000
 
 _inside_task = ContextVar("inside_task", default=False)
 _scheduler: ContextVar[str | None] = ContextVar("scheduler", default=None)
@@ -67,10 +70,10 @@ def stream_anywhere(function: Callable[..., T], tasks: list[tuple[Any, ...]]) ->
             yield from _stream(_Parcel.open, [(_Parcel(function, task),) for task in tasks])
 
 
-def in_blocks(score: Callable[[Array], Array], X: Array) -> Array:
-    """Score in blocks that fit the processor's cache, on all cores."""
-    blocks = [(X[start : start + BLOCK_ROWS],) for start in range(0, len(X), BLOCK_ROWS)]
-    return np.concatenate(run_here(score, blocks)) if blocks else np.empty(0)
+def in_blocks(function: Callable[[Array], Array], X: Array, rows: int = BLOCK_ROWS) -> Array:
+    """Apply it to blocks of `rows` that fit the processor's cache, on all cores."""
+    blocks = [(X[start : start + rows],) for start in range(0, len(X), rows)]
+    return np.concatenate(run_here(function, blocks)) if blocks else np.empty(0)
 
 
 def _outermost(title: str | None) -> str | None:

@@ -47,13 +47,13 @@ class Reference:
 
 
 def bin_shares(values: Array, marks: Array, levels: list[str] | None) -> Array:
-    bins, other, missing = np.searchsorted(marks, values), len(marks), len(marks) + 1
     if levels is None:
-        bins[np.isnan(values)] = missing
+        counts = np.diff([0, *(np.count_nonzero(values <= mark) for mark in marks)]).tolist()
+        gaps = np.count_nonzero(np.isnan(values))
     else:
-        bins[~np.isin(values, marks)] = other
-        bins[values == len(levels)] = missing
-    return np.bincount(bins, minlength=missing + 1) / len(values)
+        by_code = np.bincount(values.astype(int), minlength=len(levels) + 1)
+        counts, gaps = by_code[marks.astype(int)].tolist(), by_code[len(levels)]
+    return np.array([*counts, len(values) - sum(counts) - gaps, gaps]) / len(values)
 
 
 def _common_codes(codes: Array, count: int) -> Array:

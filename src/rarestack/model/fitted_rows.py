@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from rarestack.core.arrays import Array
+from rarestack.core.parallel import LONG_BLOCK_ROWS, in_blocks
 
 MOST_HASHES = 100_000
 
@@ -31,7 +33,8 @@ class FittedRows:
 
     def count_in(self, X: Array) -> int:
         """How many of these rows, at least, it was fitted on; 0 if no more match than by chance."""
-        found, expected = int(np.isin(_hashes(X), self.hashes).sum()), self.chance * len(X)
+        hashes, expected = pd.Series(in_blocks(_hashes, X, LONG_BLOCK_ROWS)), self.chance * len(X)
+        found = int(hashes.isin(self.hashes).sum())
         return found if found > expected + 4 * np.sqrt(expected) + 1 else 0
 
 

@@ -138,7 +138,7 @@ class Model:
         if rows is None:
             guards.add_eligibility(cells)
         values = self.schema.read(cells)
-        if rows is not None:
+        if rows is not None and len(rows) < len(cells):
             values = {name: own.loc[rows] for name, own in values.items()}
         X = self.stack.columns.matrix(self.schema.with_indices(values))
         guards.add(values, self.stack.columns.unseen(X))

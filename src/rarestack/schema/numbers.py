@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rarestack.core.arrays import Array, round_significant
-from rarestack.core.parallel import run_here
+from rarestack.core.parallel import LONG_BLOCK_ROWS, in_blocks
 
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "missing", "<na>", "nat", "\\n"}
@@ -18,7 +18,6 @@ GAPS = frozenset(
     | {".", "..", "?", "-", "--", "–", "—", "#div/0!", "#value!", "#num!", "#null!", "#ref!"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
-BLOCK_VALUES = 1 << 17
 TRUTH = {"true": 1.0, "false": 0.0}
 
 _PLAIN = str.maketrans("−－０１２３４５６７８９．", "--0123456789.")
@@ -70,16 +69,14 @@ def plain_numbers(text: pd.Series) -> Array | None:
 
 def as_typed(values: Array) -> Array:
     """Undo single precision, which holds 6.4 as 6.400000095 and so puts it above a limit of 6.4."""
-    if len(values) > BLOCK_VALUES:
-        blocks = np.array_split(values, len(values) // BLOCK_VALUES + 1)
-        return np.concatenate(run_here(as_typed, [(block,) for block in blocks]))
+    if len(values) > LONG_BLOCK_ROWS:
+        return in_blocks(as_typed, values, LONG_BLOCK_ROWS)
     with np.errstate(over="ignore"):
-        single = np.flatnonzero((values.astype(np.float32) == values) & (values != np.rint(values)))
-    if not len(single):
-        return values
-    short, values = round_significant(values[single], 7), values.copy()
-    values[single] = np.where(short.astype(np.float32) == values[single], short, values[single])
-    return values
+        is_single = (values.astype(np.float32) == values) & (values != np.rint(values))
+        if not is_single.any():
+            return values
+        short = round_significant(values, 7)
+        return np.where(is_single & (short.astype(np.float32) == values), short, values)
 
 
 def parse_number(text: str) -> Number | None:
