@@ -1,5 +1,5 @@
 # The pipeline. A stage's deps are its data, then its code: a script and the packages that it calls.
-# - Code that all stages share is listed once, under `check`, and its digest is in data/checked.json.
+# - The code and the pins that all stages share are under `check`, and their digest in data/checked.json.
 # - A stage is handed only the params that it declares.
 # - No fit behind a validation or test score depends on validation_outcomes or test_outcomes.
 # - Outputs are files, never folders, because DVC empties an output folder of whatever it holds.
@@ -18,14 +18,14 @@ stages:
 
   ingest:
     cmd: python -m stages ingest
-    deps: [requirements.txt, data/checked.json, data/question.json, "${data.path}",
+    deps: [data/checked.json, data/question.json, "${data.path}",
            stages/ingest.py, src/rarestack/sources]
     params: [data]
     outs: [data/ingest/cells.parquet, data/ingest/notes.json, data/ingest/names.json]
 
   label:
     cmd: python -m stages label
-    deps: [requirements.txt, data/checked.json, data/ingest/cells.parquet, data/ingest/notes.json,
+    deps: [data/checked.json, data/ingest/cells.parquet, data/ingest/notes.json,
            stages/label.py, src/rarestack/sources, src/rarestack/schema, src/rarestack/cohort]
     params: [data.source, data.decimal, data.day_first, data.missing, cohort, label, split.group,
              split.time, split.column]
@@ -36,7 +36,7 @@ stages:
 
   split:
     cmd: python -m stages split
-    deps: [requirements.txt, data/checked.json, data/cohort,
+    deps: [data/checked.json, data/cohort,
            stages/split.py, src/rarestack/cohort]
     params: [split]
     outs: [data/split/train.parquet, data/split/train_outcomes.parquet,
@@ -46,7 +46,7 @@ stages:
 
   folds:
     cmd: python -m stages folds
-    deps: [requirements.txt, data/checked.json, data/split/train.parquet,
+    deps: [data/checked.json, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/split/validation.parquet, data/split/test.parquet,
            stages/folds.py, src/rarestack/cohort, src/rarestack/encoding]
     params: [seed, training]
@@ -54,7 +54,7 @@ stages:
 
   audit:
     cmd: python -m stages audit
-    deps: [requirements.txt, data/checked.json, data/folds/training.joblib,
+    deps: [data/checked.json, data/folds/training.joblib,
            data/split/train.parquet, data/split/train_outcomes.parquet,
            data/split/validation.parquet, data/split/test.parquet,
            stages/audit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
@@ -66,7 +66,7 @@ stages:
     foreach: ${stack.learners}
     do:
       cmd: python -m stages train ${item}
-      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
+      deps: [data/checked.json, data/audit/passed.json, data/folds,
              stages/train.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
              src/rarestack/learners]
       params: [seed, training, preprocess, "learners.${item}"]
@@ -76,7 +76,7 @@ stages:
     foreach: ${baselines}
     do:
       cmd: python -m stages baseline ${item}
-      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/folds,
+      deps: [data/checked.json, data/audit/passed.json, data/folds,
              stages/baseline.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
              src/rarestack/learners, src/rarestack/baselines]
       params: [seed]
@@ -84,14 +84,14 @@ stages:
 
   existing:
     cmd: python -m stages existing
-    deps: [requirements.txt, data/checked.json, data/split/train.parquet,
+    deps: [data/checked.json, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/split/existing.parquet,
            stages/existing.py, src/rarestack/baselines]
     outs: [data/existing/calibrations.joblib, data/existing/risks.parquet]
 
   stack:
     cmd: python -m stages stack
-    deps: [requirements.txt, data/checked.json, data/learners, data/folds/training.joblib,
+    deps: [data/checked.json, data/learners, data/folds/training.joblib,
            stages/stack.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking]
     params: [seed, stack, "meta_learners.${stack.meta}", calibration]
@@ -100,7 +100,7 @@ stages:
 
   threshold:
     cmd: python -m stages threshold
-    deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
+    deps: [data/checked.json, data/stack/risks.parquet,
            data/stack/ablations.parquet, data/baselines, data/existing,
            data/split/validation.parquet, data/split/validation_outcomes.parquet,
            stages/threshold.py, src/rarestack/decision]
@@ -111,7 +111,7 @@ stages:
     foreach: ${cross_validation.resampling}
     do:
       cmd: python -m stages cross_validate ${item}
-      deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json,
+      deps: [data/checked.json, data/audit/passed.json, data/recipe.json,
              data/split/train.parquet, data/split/train_outcomes.parquet,
              data/split/validation.parquet, data/split/validation_outcomes.parquet,
              stages/cross_validate.py, src/rarestack/cohort, src/rarestack/encoding,
@@ -122,7 +122,7 @@ stages:
 
   hold_out:
     cmd: python -m stages hold_out
-    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
+    deps: [data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
            stages/hold_out.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking, src/rarestack/baselines,
            src/rarestack/recipe]
@@ -131,13 +131,13 @@ stages:
 
   evaluate:
     cmd: python -m stages evaluate
-    deps: [requirements.txt, data/checked.json, data/stack/risks.parquet,
+    deps: [data/checked.json, data/stack/risks.parquet,
            data/stack/ablations.parquet, data/baselines, data/thresholds.json, data/cross_validation,
            data/zones.json, data/existing, data/headline, data/cohort/all_outcomes.parquet,
            data/cohort/strata.parquet, data/split,
            stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
-    params: [seed, data.source, threshold, baselines, evaluation, cross_validation.resampling]
-    outs: [data/evaluation.joblib, data/predictions.parquet, data/comparable.parquet,
+    params: [data.source, threshold, baselines, cross_validation.resampling]
+    outs: [data/scores.joblib, data/predictions.parquet, data/comparable.parquet,
            plots/data/roc.csv, plots/data/precision_recall.csv, plots/data/calibration.csv,
            plots/data/threshold.csv, plots/data/confusion.csv]
     metrics:
@@ -145,9 +145,16 @@ stages:
       - metrics/test.json: {cache: false}
       - metrics/cross_validation.json: {cache: false}
 
+  intervals:
+    cmd: python -m stages intervals
+    deps: [data/checked.json, data/scores.joblib,
+           stages/intervals.py, src/rarestack/decision, src/rarestack/evaluation]
+    params: [seed, threshold, evaluation]
+    outs: [data/evaluation.joblib]
+
   refit:
     cmd: python -m stages refit
-    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
+    deps: [data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
            stages/refit.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking, src/rarestack/recipe]
     params: [export]
@@ -155,7 +162,7 @@ stages:
 
   simple:
     cmd: python -m stages simple
-    deps: [requirements.txt, data/checked.json, data/audit/passed.json, data/cohort,
+    deps: [data/checked.json, data/audit/passed.json, data/cohort,
            data/split/train.parquet, data/split/train_outcomes.parquet,
            stages/simple.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking, src/rarestack/baselines,
@@ -165,7 +172,7 @@ stages:
 
   export:
     cmd: python -m stages export
-    deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
+    deps: [data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort, data/split/train.parquet, data/split/train_outcomes.parquet,
            data/stack/stack.joblib, data/refit.joblib, data/simple/stack.joblib, data/existing,
            data/thresholds.json, data/zones.json,
@@ -175,7 +182,7 @@ stages:
 
   describe:
     cmd: python -m stages describe
-    deps: [requirements.txt, data/checked.json, data/cohort/all.parquet,
+    deps: [data/checked.json, data/cohort/all.parquet,
            data/cohort/all_outcomes.parquet, data/split/rows.joblib, data/folds/training.joblib,
            stages/describe.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/decision,
            src/rarestack/diagnostics]
@@ -184,7 +191,7 @@ stages:
 
   explain:
     cmd: python -m stages explain
-    deps: [requirements.txt, data/checked.json, data/stack/stack.joblib, data/split/train.parquet,
+    deps: [data/checked.json, data/stack/stack.joblib, data/split/train.parquet,
            data/split/train_outcomes.parquet, data/split/validation.parquet,
            data/split/validation_outcomes.parquet,
            stages/explain.py, src/rarestack/encoding, src/rarestack/scorers, src/rarestack/stacking,
@@ -194,7 +201,7 @@ stages:
 
   cluster:
     cmd: python -m stages cluster
-    deps: [requirements.txt, data/checked.json, data/explanation.joblib,
+    deps: [data/checked.json, data/explanation.joblib,
            data/split/validation_outcomes.parquet,
            stages/cluster.py, src/rarestack/explanation]
     params: [seed, cluster]
@@ -202,7 +209,7 @@ stages:
 
   draw:
     cmd: python -m stages draw
-    deps: [requirements.txt, data/checked.json, data/ingest/names.json, data/description.joblib,
+    deps: [data/checked.json, data/ingest/names.json, data/description.joblib,
            data/explanation.joblib, data/clusters.joblib, data/simple/tables.joblib,
            stages/draw.py, src/rarestack/explanation, src/rarestack/diagnostics, src/rarestack/report]
     params: [data.source, label, report.names]
@@ -210,7 +217,7 @@ stages:
 
   report:
     cmd: python -m stages report
-    deps: [requirements.txt, data/checked.json, data/recipe.json, data/ingest/names.json,
+    deps: [data/checked.json, data/recipe.json, data/ingest/names.json,
            data/cohort/record.json, data/cohort/rules.joblib, data/split, data/folds/unused.json,
            data/audit/findings.json, data/stack/rounds.json, data/evaluation.joblib,
            data/exhibits.joblib, data/export.json,

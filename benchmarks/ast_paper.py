@@ -33,7 +33,7 @@ def run(preset: str, overlay: dict[str, Any]) -> dict[str, float]:
         # The baselines have no bearing on the stack's own scores.
         write_into(params, overlay | {"baselines": ["logistic"]})
         (study / "params.yaml").write_text(dump_yaml(params))
-        timed(*DVC, "repro", "evaluate", cwd=study)
+        timed(*DVC, "repro", "intervals", cwd=study)
         cohort, test = (
             json.loads((study / f"metrics/{n}.json").read_text()) for n in ("cohort", "test")
         )

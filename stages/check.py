@@ -9,7 +9,7 @@ from rarestack.settings.params import read_yaml
 from rarestack.settings.sections import Settings, parse
 from rarestack.sources.source import question_of
 from rarestack.study.check import check_settings, check_source
-from rarestack.study.template import shared_code_digest
+from rarestack.study.template import shared_digest
 
 
 def run(path: Path) -> None:
@@ -18,7 +18,7 @@ def run(path: Path) -> None:
     check_source(settings.data.source, path)
     if not path.exists():  # DVC needs every dependency to exist
         write_text(path / "README", "NHANES files are downloaded to here.\n")
-    write_json("data/checked.json", {"shared_code": shared_code_digest()})
+    write_json("data/checked.json", {"shared": shared_digest(Path("requirements.txt"))})
     # In place of params, so that an unused learner's block, or a new limit, reruns less.
     write_json("data/recipe.json", Recipe.of(settings).model_dump())
     write_json("data/question.json", asdict(question_of(settings)))

@@ -1,4 +1,4 @@
-"""Measure every model on the held-out rows."""
+"""Measure the stack on the held-out rows: all that an experiment needs."""
 
 from pathlib import Path
 
@@ -8,26 +8,13 @@ from rarestack.core.files import write_csv
 from rarestack.decision.zones import Zones
 from rarestack.evaluation.comparison import comparable_scores, row_identities
 from rarestack.evaluation.cross_validation import cross_validation_tables, mean_metrics
-from rarestack.evaluation.curves import plot_data
-from rarestack.evaluation.study import (
-    HeldOut,
-    evaluation_tables,
-    partition_metrics,
-    with_partitions,
-)
+from rarestack.evaluation.study import HeldOut, StudyScores, plot_data, with_partitions
 from rarestack.evaluation.zones import refitted_zone_table, zone_table
-from rarestack.settings.sections import Evaluation, Threshold
+from rarestack.settings.sections import Threshold
 from stages import store
 
 
-def run(
-    seed: int,
-    source: str,
-    threshold: Threshold,
-    baselines: list[str],
-    evaluation: Evaluation,
-    resampling: list[str],
-) -> None:
+def run(source: str, threshold: Threshold, baselines: list[str], resampling: list[str]) -> None:
     risks, thresholds = store.load_risks(baselines), store.load("thresholds.json")
 
     def partition(name: str, risks: pd.DataFrame) -> HeldOut:
@@ -39,29 +26,23 @@ def run(
     identity = row_identities(store.load("cohort/strata.parquet")["key"].to_numpy())
     comparable = [comparable_scores(validation.evidence, identity[partitions["validation"]])]
     if (evidence := store.load("headline/evidence.json")) == "test":
-        headline, predicted = test, [validation, test]
-        zones = zone_table(
-            Zones(**store.load("zones.json")["stack"]), test.evidence.models["stack"][0]
-        )
+        refitted = None
+        zones = zone_table(Zones(**store.load("zones.json")["stack"]), test.evidence.stack)
     else:
         outcomes = with_partitions(store.load("cohort/all_outcomes.parquet"), partitions)
-        scores = store.load("headline/scores.parquet")
-        headline = HeldOut.refitted(evidence, outcomes, scores, threshold)
-        predicted, zones = [headline], refitted_zone_table(scores, threshold)
-        comparable.append(comparable_scores(headline.evidence, identity))
+        by_fold = store.load("headline/scores.parquet")
+        refitted = HeldOut.refitted(evidence, outcomes, by_fold, threshold)
+        zones = refitted_zone_table(by_fold, threshold)
+        comparable.append(comparable_scores(refitted.evidence, identity))
     ablations = partition("validation", store.load("stack/ablations.parquet"))
-    tables = evaluation_tables(
-        validation, test, ablations, headline, threshold, evaluation.resamples, seed
-    )
+    scores = StudyScores(validation, test, ablations, refitted)
     by_method = {method: store.load(f"cross_validation/{method}.parquet") for method in resampling}
-    tables |= cross_validation_tables(by_method, threshold) | {"zones": zones}
+    tables = cross_validation_tables(by_method, threshold) | {"zones": zones}
+    store.save("scores.joblib", (scores, tables))
     store.save("comparable.parquet", pd.concat(comparable, ignore_index=True))
-    store.save("evaluation.joblib", tables)
-    store.save(
-        "predictions.parquet", pd.concat([own.predictions for own in predicted], ignore_index=True)
-    )
-    for name in ("validation", "test"):
-        store.save_metrics(name, partition_metrics(tables, name), source)
+    store.save("predictions.parquet", scores.predictions)
+    for own in (validation.evidence, test.evidence):
+        store.save_metrics(own.kind, own.stack.headline(), source)
     store.save_metrics("cross_validation", mean_metrics(tables), source)
-    for name, points in plot_data(tables).items():
+    for name, points in plot_data(scores, threshold).items():
         write_csv(Path("plots/data") / f"{name}.csv", points.assign(data=source))

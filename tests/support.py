@@ -102,6 +102,7 @@ def lay_study(folder, table, *overlays):
         overlay = overlaid(overlay, more)
     (folder / "params.yaml").write_text(template.params_text(overlay))
     (folder / "dvc.yaml").write_text(template.pipeline_text())
+    (folder / "requirements.txt").touch()
     return folder
 
 

@@ -127,7 +127,7 @@ def test_noise_gives_a_headline_near_a_half_though_sites_differ_in_rate(tmp_path
         "headline": {"evidence": evidence},
         "split": {"group": "site" if evidence == "sites" else None},
     }
-    line = headline_of(run_stages(lay_study(tmp_path, rows, AUTO, own), "evaluate")).loc[
+    line = headline_of(run_stages(lay_study(tmp_path, rows, AUTO, own), "intervals")).loc[
         ("stack", "roc_auc")
     ]
     assert line["low"] < 0.5 < line["high"]

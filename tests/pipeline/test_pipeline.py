@@ -66,7 +66,7 @@ def test_dvc_draws_the_plots(study):
 
 def test_new_objective_weights_refit_nothing_and_redo_no_shap(study):
     edit_params(study, {"threshold": {"weights": {"balanced_accuracy": 1}}})
-    assert repro(study) == {"check", "threshold", "evaluate", "export", "report"}
+    assert repro(study) == {"check", "threshold", "evaluate", "intervals", "export", "report"}
 
 
 def test_one_learners_setting_retrains_it_alone(study):

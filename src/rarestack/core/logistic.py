@@ -17,7 +17,8 @@ def clipped_logit(probability: Any) -> Array:
 
 
 def cross_entropy(log_odds: Array, target: Array) -> Array:
-    return np.logaddexp(0, log_odds) - target * log_odds
+    """Written out, because `np.logaddexp` is not vectorised."""
+    return np.log1p(np.exp(-np.abs(log_odds))) + np.maximum(log_odds, 0) - target * log_odds
 
 
 def platt_targets(event: Array, weight: Array) -> Array:

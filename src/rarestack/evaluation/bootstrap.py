@@ -104,26 +104,28 @@ def resampled(
     return run_here(lambda batch: statistic(units.draw(batch, seed)), batches)
 
 
-def draws_of(repeats: list[Statistics], evidence: Evidence, resamples: int, seed: int) -> Draws:
-    """The same evidence and seed give the same resamples, so repeats never count as new rows."""
+def draws_of(
+    models: dict[str, list[Statistics]], evidence: Evidence, resamples: int, seed: int
+) -> dict[str, Draws]:
+    """Every model and repeat gets the same resamples, so repeats never count as new rows."""
 
     def over(unit: Array, count: int) -> Callable[[Array], Array]:
-        by_repeat = [own(unit, count) for own in repeats]
-        return lambda times: np.array([own(times) for own in by_repeat])
+        """What it returns gives an array by model, repeat, resample and statistic."""
+        summed = [[own(unit, count) for own in repeats] for repeats in models.values()]
+        return lambda times: np.array([[own(times) for own in repeats] for repeats in summed])
 
     units = Units.of(evidence, seed)
-    statistics, left_out = over(units.of_row, len(units)), np.empty(0)
+    statistics, left_out = over(units.of_row, len(units)), np.empty((len(models), 0))
     batches = resampled(statistics, units, resamples, seed, int(evidence.first.event.sum()))
     if has_sites(evidence):
         site, names = pd.factorize(np.asarray(evidence.group), sort=True)
         if len(names) > 1:
-            left_out = over(site, len(names))(1 - np.eye(len(names))).mean(axis=0)
-    whole = statistics(np.ones((1, len(units)))).mean(axis=0)[0]
-    return Draws(whole, np.concatenate(batches, axis=1), left_out)
+            left_out = over(site, len(names))(1 - np.eye(len(names))).mean(axis=1)
+    whole = statistics(np.ones((1, len(units)))).mean(axis=(1, 2))
+    draws = map(Draws, whole, np.concatenate(batches, axis=2), left_out)
+    return dict(zip(models, draws, strict=True))
 
 
 def metric_draws(evidence: Evidence, resamples: int, seed: int) -> dict[str, Draws]:
-    return {
-        name: draws_of([own.by_unit for own in repeats], evidence, resamples, seed)
-        for name, repeats in evidence.models.items()
-    }
+    models = {name: [own.by_unit for own in repeats] for name, repeats in evidence.models.items()}
+    return draws_of(models, evidence, resamples, seed)

@@ -47,7 +47,7 @@ def smooth_calibration(evidence: Evidence, seed: int) -> pd.DataFrame:
 
         return by_unit
 
-    draws = draws_of(list(map(curve_of, repeats)), evidence, RESAMPLES, seed)
+    draws = draws_of({STACK: list(map(curve_of, repeats))}, evidence, RESAMPLES, seed)[STACK]
     error, freedom = support.errors(draws)
     margin = np.nan if support.why_no_intervals else student(freedom) * error
     ends = {"observed": draws.value, "low": draws.value - margin, "high": draws.value + margin}

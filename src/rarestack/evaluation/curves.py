@@ -32,27 +32,6 @@ def threshold_curve(scored: Scored, weights: ObjectiveWeights | None = None) -> 
     return curve.iloc[np.unique(kept)].reset_index(drop=True)
 
 
-def plot_data(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """The stack's points for `dvc plots`."""
-    curve = tables["curves"].query("model == 'stack'")
-    counts = tables["models"].query("model == 'stack' and partition == 'test'").iloc[0]
-    cells = {
-        "tp": "event, flagged",
-        "fn": "event, missed",
-        "fp": "false alarm",
-        "tn": "rightly not flagged",
-    }
-    return {
-        "roc": curve[["false_positive_rate", "recall"]],
-        "precision_recall": curve[["recall", "precision"]],
-        "calibration": tables["calibration"][["predicted", "observed"]],
-        "threshold": tables["objective"][["threshold", "objective"]],
-        "confusion": pd.DataFrame(
-            {"cell": [*cells.values()], "rows": [counts[key] for key in cells]}
-        ),
-    }
-
-
 def decision_curve(models: dict[str, Scored]) -> pd.DataFrame:
     first = next(iter(models.values()))
     top = np.clip(np.quantile(first.risk, 0.995), 0.05, 0.8)

@@ -31,6 +31,11 @@ class Evidence:
     def first(self) -> Scored:
         return next(iter(self.models.values()))[0]
 
+    @property
+    def stack(self) -> Scored:
+        """In the first repeat."""
+        return self.models[STACK][0]
+
     def take(self, rows: Array) -> Self:
         models = {
             name: [own.take(rows) for own in repeats] for name, repeats in self.models.items()

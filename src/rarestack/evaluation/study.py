@@ -7,11 +7,13 @@ import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
+from rarestack.decision.confusion import confusion_at
 from rarestack.evaluation import tables
+from rarestack.evaluation.calibration import calibration_bands
 from rarestack.evaluation.curves import threshold_curve
-from rarestack.evaluation.evidence import STACK, Evidence, by_repeat, ranked_within_folds
+from rarestack.evaluation.evidence import Evidence, by_repeat, ranked_within_folds
 from rarestack.evaluation.intervals import estimate
-from rarestack.evaluation.metrics import HEADLINE, Scored
+from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.thresholds import rule_table, threshold_stability
 from rarestack.settings.sections import Threshold
 
@@ -72,38 +74,63 @@ class HeldOut:
         )
 
 
-def evaluation_tables(
-    validation: HeldOut,
-    test: HeldOut,
-    ablations: HeldOut,
-    headline: HeldOut,
-    rule: Threshold,
-    resamples: int,
-    seed: int,
-) -> Tables:
-    """`headline` is `test` itself, or else all the rows, each scored by a refitted recipe."""
-    stack, on_test = validation.evidence.models[STACK][0], estimate(test.evidence, resamples, seed)
-    variants = {"Full stack": [stack], **ablations.evidence.models}
-    estimates = on_test if headline is test else estimate(headline.evidence, resamples, seed)
-    rows = headline.rows
+@dataclass(frozen=True)
+class StudyScores:
+    validation: HeldOut
+    test: HeldOut
+    # The stack's variants, on the validation rows.
+    ablations: HeldOut
+    # Every row, each scored by a refitted recipe; None if the test partition is the headline.
+    refitted: HeldOut | None
+
+    @property
+    def headline(self) -> HeldOut:
+        return self.refitted or self.test
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        parts = [self.refitted] if self.refitted else [self.validation, self.test]
+        return pd.concat([own.predictions for own in parts], ignore_index=True)
+
+
+def evaluation_tables(scores: StudyScores, rule: Threshold, resamples: int, seed: int) -> Tables:
+    validation, test, headline = scores.validation.evidence, scores.test.evidence, scores.headline
+    on_test = estimate(test, resamples, seed)
+    estimates = estimate(headline.evidence, resamples, seed) if scores.refitted else on_test
+    variants = {"Full stack": [validation.stack], **scores.ablations.evidence.models}
     return {
-        **tables.headline_tables(headline.evidence, estimates, rows, resamples, seed),
+        **tables.headline_tables(headline.evidence, estimates, headline.rows, resamples, seed),
         "intervals": on_test.intervals,
-        "models": pd.concat(
-            tables.model_table(own.evidence.models, own.evidence.kind) for own in (validation, test)
-        ),
+        "models": pd.concat(tables.model_table(own.models, own.kind) for own in (validation, test)),
         "ablations": tables.model_table(variants, "validation").rename(
             columns={"model": "variant"}
         ),
-        "objective": threshold_curve(stack, rule.weights),
-        "rules": rule_table(stack, rule),
-        "stability": threshold_stability(validation.evidence, rule, seed),
+        "objective": threshold_curve(validation.stack, rule.weights),
+        "rules": rule_table(validation.stack, rule),
+        "stability": threshold_stability(validation, rule, seed),
     }
 
 
-def partition_metrics(evaluated: Tables, partition: str) -> dict[str, float]:
-    stack = evaluated["models"].set_index(["model", "partition"]).loc[(STACK, partition)]
-    return {name: float(stack[name]) for name in (*HEADLINE, "threshold")}
+def plot_data(scores: StudyScores, rule: Threshold) -> Tables:
+    """The stack's points for `dvc plots`."""
+    headline, test = scores.headline.evidence.stack, scores.test.evidence.stack
+    curve = threshold_curve(headline)
+    bands = calibration_bands(headline.event, headline.risk, headline.weights)
+    objective = threshold_curve(scores.validation.evidence.stack, rule.weights)
+    counts = confusion_at(test.event, test.risk, test.threshold)
+    cells = {
+        "event, flagged": counts.tp,
+        "event, missed": counts.fn,
+        "false alarm": counts.fp,
+        "rightly not flagged": counts.tn,
+    }
+    return {
+        "roc": curve[["false_positive_rate", "recall"]],
+        "precision_recall": curve[["recall", "precision"]],
+        "calibration": bands[["predicted", "observed"]],
+        "threshold": objective[["threshold", "objective"]],
+        "confusion": pd.DataFrame(cells.items(), columns=["cell", "rows"]),
+    }
 
 
 def with_partitions(outcomes: pd.DataFrame, partitions: dict[str, Array]) -> pd.DataFrame:

@@ -29,7 +29,7 @@ def headline_tables(
     seed: int,
 ) -> dict[str, pd.DataFrame]:
     """The headline, which is the same tables for every kind of evidence."""
-    stack = evidence.models[STACK][0]
+    stack = evidence.stack
     rivals = [name for name in evidence.models if not name.startswith("member:")]
     site, existing = rows.site, list(rows.existing_scores.columns.intersection(rivals))
     drawn = rivals if len(rivals) <= MOST_CURVES else [STACK, *{"logistic"} & {*rivals}, *existing]

@@ -36,7 +36,7 @@ def rule_table(validation: Scored, settings: Threshold) -> pd.DataFrame:
 
 def threshold_stability(validation: Evidence, settings: Threshold, seed: int) -> pd.DataFrame:
     """The middle 95% of the thresholds that the rule chooses on resamples, and of their effects."""
-    order = np.argsort(-validation.models[STACK][0].risk, kind="stable")  # so each sweep is quick
+    order = np.argsort(-validation.stack.risk, kind="stable")  # so each sweep is quick
     ordered = validation.only(STACK).take(order)
     stack, rows = ordered.first, np.arange(len(order))
     # A rule counts whole rows, and a survey's bootstrap draws fractions of them.

@@ -105,8 +105,9 @@ def stage_calls(folder: Path) -> list[tuple[str, ...]]:
     return calls
 
 
-def shared_code_digest() -> str:
-    return _code_digest(SHARED_CODE)
+def shared_digest(requirements: Path) -> str:
+    """Of what every stage rests on. DVC is slower for each dependency that it has to list."""
+    return checksum(_code_digest(SHARED_CODE) + requirements.read_text("utf-8"))
 
 
 def _code_digest(places: list[Path]) -> str:
