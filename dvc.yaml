@@ -95,13 +95,19 @@ stages:
            stages/stack.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking]
     params: [seed, stack, "meta_learners.${stack.meta}", calibration]
-    outs: [data/stack/stack.joblib, data/stack/risks.parquet, data/stack/ablations.parquet,
-           data/stack/rounds.json]
+    outs: [data/stack/stack.joblib, data/stack/risks.parquet, data/stack/rounds.json]
+
+  ablate:
+    cmd: python -m stages ablate
+    deps: [data/checked.json, data/learners, data/stack/stack.joblib,
+           stages/ablate.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
+           src/rarestack/learners, src/rarestack/stacking]
+    params: [seed, stack, "meta_learners.${stack.meta}", calibration]
+    outs: [data/ablations.parquet]
 
   threshold:
     cmd: python -m stages threshold
-    deps: [data/checked.json, data/stack/risks.parquet,
-           data/stack/ablations.parquet, data/baselines, data/existing,
+    deps: [data/checked.json, data/stack/risks.parquet, data/baselines, data/existing,
            data/split/validation.parquet, data/split/validation_outcomes.parquet,
            stages/threshold.py, src/rarestack/decision]
     params: [threshold, baselines]
@@ -131,10 +137,9 @@ stages:
 
   evaluate:
     cmd: python -m stages evaluate
-    deps: [data/checked.json, data/stack/risks.parquet,
-           data/stack/ablations.parquet, data/baselines, data/thresholds.json, data/cross_validation,
-           data/zones.json, data/existing, data/headline, data/cohort/all_outcomes.parquet,
-           data/cohort/strata.parquet, data/split,
+    deps: [data/checked.json, data/stack/risks.parquet, data/baselines, data/thresholds.json,
+           data/cross_validation, data/zones.json, data/existing, data/headline,
+           data/cohort/all_outcomes.parquet, data/cohort/strata.parquet, data/split,
            stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [data.source, threshold, baselines, cross_validation.resampling]
     outs: [data/scores.joblib, data/predictions.parquet, data/comparable.parquet,
@@ -147,7 +152,7 @@ stages:
 
   intervals:
     cmd: python -m stages intervals
-    deps: [data/checked.json, data/scores.joblib,
+    deps: [data/checked.json, data/scores.joblib, data/ablations.parquet,
            stages/intervals.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [seed, threshold, evaluation]
     outs: [data/evaluation.joblib]

@@ -17,11 +17,11 @@ from stages import store
 def run(source: str, threshold: Threshold, baselines: list[str], resampling: list[str]) -> None:
     risks, thresholds = store.load_risks(baselines), store.load("thresholds.json")
 
-    def partition(name: str, risks: pd.DataFrame) -> HeldOut:
+    def partition(name: str) -> HeldOut:
         outcomes = store.load(f"split/{name}_outcomes.parquet").assign(partition=name)
-        return HeldOut.partition(name, outcomes, risks, thresholds)
+        return HeldOut.partition(name, outcomes, risks.loc[name], thresholds)
 
-    validation, test = (partition(name, risks.loc[name]) for name in ("validation", "test"))
+    validation, test = partition("validation"), partition("test")
     partitions = store.load("split/rows.joblib")
     identity = row_identities(store.load("cohort/strata.parquet")["key"].to_numpy())
     comparable = [comparable_scores(validation.evidence, identity[partitions["validation"]])]
@@ -34,8 +34,7 @@ def run(source: str, threshold: Threshold, baselines: list[str], resampling: lis
         refitted = HeldOut.refitted(evidence, outcomes, by_fold, threshold)
         zones = refitted_zone_table(by_fold, threshold)
         comparable.append(comparable_scores(refitted.evidence, identity))
-    ablations = partition("validation", store.load("stack/ablations.parquet"))
-    scores = StudyScores(validation, test, ablations, refitted)
+    scores = StudyScores(validation, test, refitted)
     by_method = {method: store.load(f"cross_validation/{method}.parquet") for method in resampling}
     tables = cross_validation_tables(by_method, threshold) | {"zones": zones}
     store.save("scores.joblib", (scores, tables))

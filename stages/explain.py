@@ -6,6 +6,6 @@ from stages import store
 
 
 def run(seed: int, explain: Explain) -> None:
-    stack, train = store.load("stack/stack.joblib"), store.load_dataset("split/train")
+    stack, train = store.load("stack/stack.joblib").stack, store.load_dataset("split/train")
     validation = store.load_dataset("split/validation")
     store.save("explanation.joblib", explain_sample(stack, train, validation, explain, seed))

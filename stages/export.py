@@ -15,8 +15,9 @@ def run(data: Data, report: Report, export: Export, threshold: Threshold, **othe
     settings |= {"data": data, "threshold": threshold, "export": export}
     (schema, rules), thresholds = store.load("cohort/rules.joblib"), store.load("thresholds.json")
     seen = store.load_exported_rows(export.rows)
-    fitted = store.load("refit.joblib") or store.load("simple/stack.joblib")
-    stack = fitted.stack if fitted else store.load("stack/stack.joblib")
+    fits = ("refit.joblib", "simple/stack.joblib", "stack/stack.joblib")
+    fitted = next(filter(None, map(store.load, fits)))
+    stack = fitted.stack
     if export.rows == "all":
         cut_off, zones = cut_offs(fitted.out_of_fold, threshold)
     else:

@@ -8,9 +8,7 @@ from stages import store
 
 def run(threshold: Threshold, baselines: list[str]) -> None:
     rows = store.load_dataset("split/validation")
-    risks = (
-        store.load_risks(baselines).loc["validation"].join(store.load("stack/ablations.parquet"))
-    )
+    risks = store.load_risks(baselines).loc["validation"]
     chosen = {
         name: choose_threshold(rows.event, risks[name].to_numpy(), threshold, rows.weight)
         for name in risks

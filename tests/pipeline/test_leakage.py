@@ -60,7 +60,17 @@ def test_a_noise_label_is_not_learnt_even_with_many_levels(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["folds", "audit", "train", "baseline", "existing", "stack", "threshold", "cross_validate"],
+    [
+        "folds",
+        "audit",
+        "train",
+        "baseline",
+        "existing",
+        "stack",
+        "ablate",
+        "threshold",
+        "cross_validate",
+    ],
 )
 def test_no_fitting_stage_depends_on_held_out_outcomes(name):
     stage = read_yaml(ROOT / "dvc.yaml")["stages"][name]

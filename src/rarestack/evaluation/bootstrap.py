@@ -1,6 +1,6 @@
 """How much each metric varies when people, groups or a survey's units are drawn again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -105,7 +105,7 @@ def resampled(
 
 
 def draws_of(
-    models: dict[str, list[Statistics]], evidence: Evidence, resamples: int, seed: int
+    models: Mapping[str, Sequence[Statistics]], evidence: Evidence, resamples: int, seed: int
 ) -> dict[str, Draws]:
     """Every model and repeat gets the same resamples, so repeats never count as new rows."""
 

@@ -78,8 +78,6 @@ class HeldOut:
 class StudyScores:
     validation: HeldOut
     test: HeldOut
-    # The stack's variants, on the validation rows.
-    ablations: HeldOut
     # Every row, each scored by a refitted recipe; None if the test partition is the headline.
     refitted: HeldOut | None
 
@@ -97,14 +95,10 @@ def evaluation_tables(scores: StudyScores, rule: Threshold, resamples: int, seed
     validation, test, headline = scores.validation.evidence, scores.test.evidence, scores.headline
     on_test = estimate(test, resamples, seed)
     estimates = estimate(headline.evidence, resamples, seed) if scores.refitted else on_test
-    variants = {"Full stack": [validation.stack], **scores.ablations.evidence.models}
     return {
         **tables.headline_tables(headline.evidence, estimates, headline.rows, resamples, seed),
         "intervals": on_test.intervals,
         "models": pd.concat(tables.model_table(own.models, own.kind) for own in (validation, test)),
-        "ablations": tables.model_table(variants, "validation").rename(
-            columns={"model": "variant"}
-        ),
         "objective": threshold_curve(validation.stack, rule.weights),
         "rules": rule_table(validation.stack, rule),
         "stability": threshold_stability(validation, rule, seed),

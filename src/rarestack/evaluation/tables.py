@@ -8,6 +8,7 @@ import pandas as pd
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array
 from rarestack.decision.confusion import confusion_at
+from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import affordable
 from rarestack.evaluation.calibration import calibration_bands
 from rarestack.evaluation.calibration_curve import risk_distribution, smooth_calibration
@@ -17,6 +18,7 @@ from rarestack.evaluation.intervals import Estimates
 from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.subgroups import MOST_LEVELS, site_table, subgroup_table
 from rarestack.evaluation.verdicts import verdicts
+from rarestack.settings.sections import Threshold
 
 MOST_CURVES = 4
 
@@ -77,6 +79,15 @@ def model_table(models: dict[str, list[Scored]], partition: str) -> pd.DataFrame
         | asdict(confusion_at(model.event, model.risk, model.threshold))
         for name, (model,) in models.items()
     )
+
+
+def ablation_table(stack: Scored, risks: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
+    """`risks` has a column for each variant of the stack, on the same validation rows."""
+    variants = {"Full stack": [stack]}
+    for name, risk in risks.items():
+        threshold = choose_threshold(stack.event, risk.to_numpy(), rule, stack.weight)
+        variants[str(name)] = [Scored(stack.event, risk.to_numpy(), threshold, stack.weight)]
+    return model_table(variants, "validation").rename(columns={"model": "variant"})
 
 
 def flow_table(
