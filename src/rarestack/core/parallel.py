@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from rarestack.core.arrays import Array
@@ -58,6 +58,17 @@ def run_anywhere(
 ) -> list[T]:
     """Like `run_here`, but on the Dask cluster when `compute_on` has named one."""
     return list(tracked(stream_anywhere(function, tasks), _outermost(title), len(tasks)))
+
+
+def run_in_processes(
+    function: Callable[..., T], tasks: list[tuple[Any, ...]], title: str
+) -> list[T]:
+    """Like `run_anywhere`, for long tasks with much Python in them, which threads take in turns."""
+    workers = min(len(tasks), effective_n_jobs(_threads.get()))
+    if workers < 2 or _scheduler.get() or _inside_task.get():
+        return run_anywhere(function, tasks, title)
+    with parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, max_nbytes=None):
+        return list(tracked(_stream(function, tasks), title, len(tasks)))
 
 
 def stream_anywhere(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:

@@ -10,7 +10,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, mannwhitneyu
+from scipy.special import bdtr
 from threadpoolctl import threadpool_limits
 
 from rarestack.core.arrays import Array
@@ -46,6 +46,8 @@ def cluster_tables(explained: Tables, event: Array, most: int, seed: int) -> Tab
 
 
 def why_not_cluster(values: pd.DataFrame, event: Array) -> str | None:
+    from scipy.stats import mannwhitneyu
+
     if reason := _why_too_few(values):
         return reason
     score = values.sum(axis=1).to_numpy()
@@ -128,7 +130,7 @@ def _has_valleys(X: Array, labels: Array, centres: Array) -> bool:
         along = (X[np.isin(labels, pair)] - start) @ (end - start) / ((end - start) ** 2).sum()
         first, middle, last = (int((np.abs(along - at) < 1 / 6).sum()) for at in (0, 0.5, 1))
         peak = min(first, last)
-        if middle > HIGHEST_VALLEY * peak or binom.cdf(middle, middle + peak, 0.5) > 0.01:
+        if middle > HIGHEST_VALLEY * peak or bdtr(middle, middle + peak, 0.5) > 0.01:
             return False
     return len(centres) > 1
 

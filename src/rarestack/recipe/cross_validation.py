@@ -9,7 +9,7 @@ from rarestack.baselines.existing import calibrate_existing
 from rarestack.cohort.dataset import Dataset
 from rarestack.cohort.folds import Fold, cut_folds, fold_structure
 from rarestack.core.arrays import Array
-from rarestack.core.parallel import run_anywhere
+from rarestack.core.parallel import run_in_processes
 from rarestack.encoding.training_set import training_set
 from rarestack.recipe.recipe import Recipe
 
@@ -37,7 +37,7 @@ def held_out_scores(
     """
     places = [(repeat, k) for repeat, folds in enumerate(repeats) for k in range(len(folds))]
     tasks = [(dataset, recipe, repeats[repeat][k], baselines) for repeat, k in places]
-    results = run_anywhere(_fit_and_score, tasks, title) if tasks else []
+    results = run_in_processes(_fit_and_score, tasks, title) if tasks else []
     marked = [own.assign(repeat=r, fold=k) for own, (r, k) in zip(results, places, strict=True)]
     return pd.concat(marked, ignore_index=True) if marked else pd.DataFrame()
 
