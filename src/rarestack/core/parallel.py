@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,7 +28,7 @@ CONNECT_SECONDS = 10
 # No power of two, at which the columns of a block would compete for the same lines of the cache.
 BLOCK_ROWS = 3000
 # For work on one column at a time.
-LONG_BLOCK_ROWS = 30_000
+LONG_BLOCK_ROWS = 60_000
 
 _inside_task = ContextVar("inside_task", default=False)
 _scheduler: ContextVar[str | None] = ContextVar("scheduler", default=None)
@@ -94,11 +95,15 @@ def _outermost(title: str | None) -> str | None:
 def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> Iterator[T]:
     if _inside_task.get():
         yield from (function(*task) for task in tasks)
-    else:
-        threads = _threads.get() if len(tasks) > 1 else 1
-        one_thread = _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")
-        with one_thread, parallel_config("threading", n_jobs=threads):
-            yield from _stream(function, tasks)
+        return
+    threads = min(len(tasks), effective_n_jobs(_threads.get())) if len(tasks) > 1 else 1
+    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
+        if threads == 1:
+            yield from (_as_task(function, *task) for task in tasks)
+            return
+        # joblib's threads would do, but it looks for their results only every ten milliseconds.
+        with ThreadPool(threads) as pool:
+            yield from pool.imap(lambda task: _as_task(function, *task), tasks)
 
 
 @lru_cache(1)
