@@ -47,6 +47,13 @@ def test_repairs_are_counted():
     assert +cells.repairs["x"] == {"text": 2, "gap": 1, "bound": 1, "code": 1}
 
 
+def test_markers_among_plain_numbers_are_counted_by_their_kind():
+    cells = cells_of(pd.DataFrame({"x": ["1.5", "NA", "na", "UNK", "999", "999.0", "-"]}))
+    values = read_column(Column("x", "number", ["999", "unk", "-"]), cells)
+    assert_array_equal(values, [1.5, *[NAN] * 6])
+    assert +cells.repairs["x"] == {"gap": 2, "code": 4}
+
+
 def test_a_comma_without_a_clue_is_refused_until_the_setting_decides():
     with pytest.raises(UserError, match=r"'x'.*'1,200'.*data\.decimal"):
         column_of("1,200", "7")

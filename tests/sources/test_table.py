@@ -50,7 +50,11 @@ SPELLINGS = {
     "units": f"{HEADER}\n,years,mg/dL,,,,0/1\n{BODY}",
     "no units": f"{HEADER}\n,-,-,,,-,-\n{BODY}",
     "questions": f"{HEADER}\nWho,Age?,Dose?,Smokes?,Sex?,N?,Ill?\n{'{Q},' * 6}{{Q}}\n{BODY}",
-    "write.csv": CLEAN.rename(index=lambda row: row + 1).to_csv(),
+    "write.csv": CLEAN.rename(index=lambda row: str(row + 1))
+    .to_csv(quoting=2)
+    .replace(',"",', ",NA,"),
+    "padded quotes": CLEAN.to_csv(index=False, quoting=2).replace(",", ", "),
+    "row numbers": CLEAN.rename(index=lambda row: row + 1).to_csv(),
     "write.table": CLEAN.to_csv(index_label=False, quoting=2),
     "saved twice by pandas": CLEAN.to_csv(index_label="Unnamed: 0"),
     "total": f"{TEXT}Total,{CLEAN['age'].sum()},,,,,{CLEAN['sick'].sum()}\n",
@@ -140,6 +144,13 @@ def test_a_workbook_number_is_not_reread_by_its_text_neighbours(tmp_path):
         1.234,
         1.5,
     ]
+
+
+@pytest.mark.parametrize("odd", ["", "two\nlines"])
+def test_quoted_cells_keep_their_separators_and_quotes(tmp_path, odd):
+    rows = pd.DataFrame({"a": ["x, y", 'say "no"', '"', odd], "b": [",", '""', "5'9\"", "z"]})
+    read = read_table(file_of(tmp_path, rows.to_csv(index=False))).frame
+    assert read.to_dict("list") == rows.to_dict("list")
 
 
 def test_pieces_never_divide_a_quoted_cell(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from rarestack.core.remedies import option
 from rarestack.schema.cells import Cells, code_text, level_key
 from rarestack.schema.column import Kind
 from rarestack.schema.dates import COMPACT, hours, looks_like_date
-from rarestack.schema.numbers import is_gap, parse_number, plain_numbers
+from rarestack.schema.numbers import GAPS, is_gap, parse_number, plain_numbers
 
 SAMPLE_VALUES = 2000
 MOST_ROWS = 0.8
@@ -31,8 +31,9 @@ def kind_of(cells: Cells, name: str, missing_codes: Collection[str] = ()) -> Kin
     if raw.dtype.kind in "fiubM":
         return "date" if raw.dtype.kind == "M" or _are_compact_dates(raw) else "number"
     text = cells.text(name).dropna()
-    plain = plain_numbers(text)
-    if plain is not None and not text.str.fullmatch(_SPECIAL).any():
+    known = text[~text.str.lower().isin(GAPS)]
+    plain = plain_numbers(known) if len(known) else None
+    if plain is not None and not known.str.fullmatch(_SPECIAL).any():
         return "date" if _are_compact_dates(pd.Series(plain)) else "number"
     counts = text.value_counts().sort_index()
     missing = {level_key(code) for code in (*missing_codes, *cells.reading.missing)}

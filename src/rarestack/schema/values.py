@@ -24,7 +24,7 @@ from rarestack.schema.dates import (
     proven_orders,
     unclear_date,
 )
-from rarestack.schema.numbers import Number, as_typed, is_gap, parse_number, plain_numbers
+from rarestack.schema.numbers import GAPS, Number, as_typed, is_gap, parse_number, plain_numbers
 
 TEXT = pd.StringDtype(na_value=np.nan)
 
@@ -109,7 +109,8 @@ def _numbers(column: Column, cells: Cells, missing: set[str]) -> Array:
     else:
         text = cells.text(column.name)
         is_typed = raw.dtype == object and not any(isinstance(cell, str) for cell in raw)
-        plain = plain_numbers(text)
+        if (plain := plain_numbers(text)) is None:
+            plain = plain_numbers(text := _without_markers(text, missing, repairs))
         if plain is not None and (is_typed or not _points_may_group(column, cells, text)):
             values = plain
         else:
@@ -117,6 +118,14 @@ def _numbers(column: Column, cells: Cells, missing: set[str]) -> Array:
     values = as_typed(values) if scale == 1 else (values * scale).round(10)
     codes = [number.value(".") for code in missing if (number := parse_number(code))]
     return _without(values, repairs, infinite=np.isinf(values), code=np.isin(values, codes))
+
+
+def _without_markers(text: pd.Series, missing: set[str], repairs: Counter[str]) -> pd.Series:
+    """All cells at once. What R's NA leaves is often plain, and need not be read one by one."""
+    lower = text.str.lower()
+    is_code, is_marker = lower.isin(missing), lower.isin(GAPS | missing)
+    repairs.update(code=int(is_code.sum()), gap=int((is_marker & ~is_code).sum()))
+    return text.mask(is_marker)
 
 
 def _without(values: Array, repairs: Counter[str], **faults: Array) -> Array:
@@ -180,10 +189,9 @@ def _percent_unit(column: Column, cells: Cells, text: str) -> float:
 
 def _points_may_group(column: Column, cells: Cells, text: pd.Series) -> bool:
     """Whether a value like 1.200 needs a second look. Seldom, in a file of decimal points."""
-    if not text.str.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}").any():
-        return False
     marks = {cells.reading.decimal, column.decimal, *cells.proven_decimals}
-    return cells.table.has_semicolons or "," in marks
+    is_in_doubt = cells.table.has_semicolons or "," in marks
+    return is_in_doubt and text.str.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}").any()
 
 
 def _decimal(column: Column, cells: Cells, numbers: dict[str, Number]) -> str | None:

@@ -112,7 +112,7 @@ def _parse(text: str, separator: str, width: int, path: Path, lines_before: int)
     def skip_if_blank(row: Any) -> str:
         return "error" if row.text.strip(f" {separator}") else "skip"
 
-    if '"' in text:  # pyarrow lets an unclosed quote swallow rows, and keeps a padded one as text
+    if not _has_tidy_quotes(text, separator):
         frame = _parse_strictly(text, separator, names, path, lines_before)
     else:
         try:
@@ -128,6 +128,16 @@ def _parse(text: str, separator: str, width: int, path: Path, lines_before: int)
     for name in names:
         blank = blank[frame[name].loc[blank].str.strip() == ""] if len(blank) else blank
     return frame.drop(index=blank) if len(blank) else frame
+
+
+def _has_tidy_quotes(text: str, separator: str) -> bool:
+    """Whether any quotes enclose whole cells, each within one line.
+
+    pyarrow lets an unclosed quote swallow rows, and keeps a padded one as text.
+    """
+    inside = rf"[^{re.escape(separator)}\n]"
+    cell = rf'(?<!{inside})"[^"\n]*+(?:""[^"\n]*+)*+"(?!{inside})'
+    return bool(re.fullmatch(rf'(?:[^"]*+{cell})*+[^"]*+', text))
 
 
 def _parse_strictly(

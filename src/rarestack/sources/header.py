@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 
+def is_filled(cell: object) -> bool:
+    return str(cell).strip() != ""
+
+
 def filled(row: Sequence[object]) -> int:
-    return sum(str(cell).strip() != "" for cell in row)
+    return sum(map(is_filled, row))
 
 
 def header_row(rows: Sequence[Sequence[object]]) -> int:

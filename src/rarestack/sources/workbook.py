@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import pandas as pd
 from rarestack.core.errors import UserError, listed, suggestion
 from rarestack.core.remedies import option
 from rarestack.settings.sections import Reading
-from rarestack.sources.header import filled, header_row
+from rarestack.sources.header import filled, header_row, is_filled
 
 SAMPLE_ROWS = 200
 
@@ -22,8 +23,10 @@ Grid = list[list[Any]]
 
 def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
     sheets = _sheets(path, reading.sheet)
-    used = {name: [row for row in rows if filled(row)] for name, rows in sheets.items()}
-    tables = [name for name, rows in used.items() if sum(filled(row) > 1 for row in rows) > 1]
+    used = {
+        name: [row for row in rows if any(map(is_filled, row))] for name, rows in sheets.items()
+    }
+    tables = [name for name, rows in used.items() if _is_table(rows)]
     if len(tables) > 1:
         raise UserError(
             f"{path} has tables on the sheets {listed(tables)}. "
@@ -35,10 +38,14 @@ def read(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
         raise UserError(f"{path} is empty.")
     header, *body = rows[header_row(rows[:SAMPLE_ROWS]) :]
     names = [_text(cell) for cell in header]
-    columns = [typed_column([row[place] for row in body]) for place in range(len(names))]
+    columns = [typed_column(own[1:]) for own in zip(header, *body, strict=True)]
     frame = pd.concat(columns, axis=1).set_axis(names, axis=1)
     frame.attrs["percent_columns"] = [names[p] for p in _percent_places(path, sheet, len(names))]
     yield frame
+
+
+def _is_table(rows: Grid) -> bool:
+    return len(list(islice((row for row in rows if filled(row) > 1), 2))) == 2
 
 
 def _sheets(path: Path, chosen: str | None) -> dict[str, Grid]:
@@ -104,13 +111,13 @@ def _part(path: Path, name: str) -> bytes:
 
 def typed_column(cells: Sequence[Any]) -> pd.Series:
     """Cells that each have their own type, with "" for a blank, as numbers or else as text."""
-    if all(cell == "" or _is_exact_number(cell) for cell in cells):
+    if all(cell == "" or _is_exact_int(cell) for cell in cells if type(cell) is not float):
         return pd.Series([None if cell == "" else cell for cell in cells], dtype=float)
     return pd.Series([_text(cell) for cell in cells], dtype="str")
 
 
-def _is_exact_number(cell: Any) -> bool:
-    return type(cell) is float or (type(cell) is int and abs(cell) <= 2**53)
+def _is_exact_int(cell: Any) -> bool:
+    return type(cell) is int and abs(cell) <= 2**53
 
 
 def _text(cell: Any) -> str:
