@@ -63,7 +63,9 @@ def test_weaknesses_are_named():
 
 def test_associations_match_scipy_and_statsmodels():
     known = X[:500].dropna()
-    table = associations(X[:500], X["age"][:500] * X["dose"][:500].fillna(1), 0).set_index("column")
+    table = associations(X[:500], X["age"][:500] * X["dose"][:500].fillna(1), None, 0).set_index(
+        "column"
+    )
     x, y = known["dose"].to_numpy(), (known["age"] * known["dose"]).to_numpy()
     expected = [
         stats.pearsonr(x, y)[0],

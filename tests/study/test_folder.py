@@ -173,9 +173,11 @@ def test_nothing_that_leaves_the_study_holds_what_belongs_to_a_few_people(tmp_pa
     rows = patients(1500).assign(
         seen=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(1500) * 7 % 400, "D")
     )
-    # Enough of them to reach every partition; and twelve visits of a single person.
+    # Enough of them to reach every partition; and twelve visits each of two people.
     rows.loc[:3, ["age", "smoker", "seen"]] = [7431, "Hookah", pd.Timestamp("1987-06-05")]
     rows.loc[4:15, ["id", "dose", "sex"]] = ["P1", 8642.0, "Undisclosed"]
+    rows["ward"] = np.where(rows.index % 120 == 20, "Undisclosed", "General")
+    rows.loc[rows["ward"] != "General", "id"] = "P2"
     overlay = {"cohort": {"subgroups": ["sex", "smoker"]}, "preprocess": {"impute": "median"}}
     study = run_stages(lay_study(tmp_path, rows, overlay))
     with zipfile.ZipFile(study / "data/model.zip") as archive:

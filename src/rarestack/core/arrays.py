@@ -1,4 +1,4 @@
-"""The array type, seeded samples of rows, and rounding."""
+"""The types of arrays and tables, and small helpers for arrays."""
 
 from typing import TypeAlias
 
@@ -12,6 +12,13 @@ _POWERS_OF_TEN = 10.0 ** np.arange(309)
 def sample_rows(count: int, most: int, seed: int) -> Array:
     """At most `most` of `count` row numbers, in order."""
     return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
+def two_values(column: Array) -> Array:
+    """Its values if there are two, as in a yes/no column of numbers; else none."""
+    known = column[~np.isnan(column)]
+    ends = np.unique([known.min(), known.max()]) if len(known) else known
+    return ends if len(ends) == 2 and np.isin(known, ends).all() else ends[:0]
 
 
 def round_significant(values: Array, digits: int) -> Array:

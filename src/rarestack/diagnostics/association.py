@@ -21,20 +21,22 @@ _COLUMNS = [
 ]  # fmt: skip
 
 
-def associations(predictors: pd.DataFrame, outcome: pd.Series, seed: int) -> pd.DataFrame:
+def associations(
+    predictors: pd.DataFrame, outcome: pd.Series, person: Array | None, seed: int
+) -> pd.DataFrame:
     """Each on the rows where the predictor is known.
 
     A category has mutual information; one of two levels also correlates, as 1 at its `level`.
     """
     rows = sample_rows(len(predictors), MOST_ROWS, seed)
     predictors, outcome = predictors.iloc[rows], outcome.iloc[rows].astype(float)
-    table = []
+    table, person = [], None if person is None else person[rows]
     for name, column in predictors.items():
         x, y = column.dropna(), outcome[column.notna()]
         both_vary = x.nunique() > 1 and y.nunique() > 1
         information = normalized_mutual_info_score(_bins(x), _bins(y)) if both_vary else 0.0
         entry = {"column": name, "mutual_information": information}
-        if both_vary and column.dtype.kind != "f" and _has_two_common_levels(x):
+        if both_vary and column.dtype.kind != "f" and _has_two_common_levels(column, person):
             entry["level"], x = x.max(), (x == x.max()) * 1.0
         if both_vary and x.dtype.kind == "f":
             entry |= {"pearson": x.corr(y), "spearman": x.rank().corr(y.rank())}
@@ -82,8 +84,8 @@ def distance_correlation(x: Array, y: Array) -> float:
     return float(np.sqrt(max(covariance(a, row_a, b, row_b), 0) / scale)) if scale else 0.0
 
 
-def _has_two_common_levels(known: pd.Series) -> bool:
-    return known.nunique() == len(common_levels(known)) == 2
+def _has_two_common_levels(column: pd.Series, person: Array | None) -> bool:
+    return column.nunique() == 2 and len(common_levels(column, person)) == 2
 
 
 def _standardised(values: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, two_values
 from rarestack.core.privacy import blurred, shared_levels, shared_range
 from rarestack.diagnostics.describe import common_levels
 
@@ -47,12 +47,10 @@ def _views(column: pd.Series, person: Array | None) -> dict[str | None, Array]:
         return np.where(column.isna(), np.nan, is_level)
 
     if column.dtype.kind == "f":
-        few = column.head(1000).nunique() <= 2 and column.nunique() == 2
-        is_named = few and column.max() in shared_levels(column, person)
-        if is_named:
+        if len(two_values(column.to_numpy())) and column.max() in shared_levels(column, person):
             return {f"{column.max():g}": marked(column == column.max())}
         return {None: column.to_numpy()}
-    named = common_levels(column[column.isin(shared_levels(column, person))]).index.sort_values()
+    named = common_levels(column, person).index.sort_values()
     views: dict[str | None, Array] = {str(level): marked(column == level) for level in named}
     if (is_other := column.notna() & ~column.isin(named)).any():
         views["(other)"] = marked(is_other)

@@ -27,16 +27,17 @@ def numeric_table(frame: pd.DataFrame, person: Array | None) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def common_levels(column: pd.Series) -> pd.Series:
+def common_levels(column: pd.Series, person: Array | None = None) -> pd.Series:
     """The counts of the levels that may be shown."""
     counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return counts[counts >= LEAST_LEVEL_ROWS].head(MOST_LEVELS)
+    is_shared = counts.index.isin(shared_levels(column, person))
+    return counts[is_shared & (counts >= LEAST_LEVEL_ROWS)].head(MOST_LEVELS)
 
 
 def category_table(frame: pd.DataFrame, person: Array | None) -> pd.DataFrame:
     table = []
     for name, column in frame.select_dtypes(exclude="number").items():
-        counts = common_levels(column[column.isin(shared_levels(column, person))]).to_dict()
+        counts = common_levels(column, person).to_dict()
         counts |= {
             "(other)": column.count() - sum(counts.values()),
             "(missing)": column.isna().sum(),

@@ -32,7 +32,7 @@ def description_tables(
     predictors = train.predictors[everyone.columns]
     measurement = {} if cohort.measurement is None else {measured: cohort.measurement}
     outcome = train.event if train.measurement is None else train.measurement
-    linked = associations(predictors, pd.Series(outcome), seed)
+    linked = associations(predictors, pd.Series(outcome), train.person, seed)
     ranked = list(linked["column"])
     tables = {
         "numeric": describe.numeric_table(everyone.assign(**measurement), cohort.person),

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.baselines.logistic import SimpleModel
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, two_values
 from rarestack.core.privacy import is_digest
 from rarestack.encoding.levels import MANY_LEVELS
 from rarestack.encoding.rows import Rows
@@ -80,12 +80,6 @@ def varied(row: Array, place: int, values: Any) -> Array:
     X = np.tile(row, (len(values), 1))
     X[:, place] = values
     return X
-
-
-def two_values(column: Array) -> Array:
-    """Its values if there are two, as in a yes/no column of numbers; else none."""
-    values = np.unique(column[~np.isnan(column)])
-    return values if len(values) == 2 else values[:0]
 
 
 def _level_terms(levels: list[str], effects: Array) -> list[dict[str, Any]]:

@@ -6,13 +6,13 @@ from scipy.special import expit, ndtri
 
 from rarestack.baselines.logistic import SimpleModel
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, two_values
 from rarestack.core.logistic import information
 from rarestack.core.privacy import blurred, is_digest, shared_range
 from rarestack.encoding.levels import MANY_LEVELS
 from rarestack.encoding.rows import Rows
 from rarestack.encoding.smooth import LEAST_ROWS, curves_of
-from rarestack.explanation.equation import two_values, typical_row, varied
+from rarestack.explanation.equation import typical_row, varied
 
 MOST_CURVES = 9
 # A prior standard deviation of 1, in log-odds for each standard deviation of an input.
