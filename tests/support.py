@@ -5,7 +5,9 @@ import json
 import os
 import re
 import subprocess
+from functools import reduce
 from itertools import dropwhile
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -106,10 +108,22 @@ def lay_study(folder, table, *overlays):
     return folder
 
 
+def stage_calls(folder):
+    """Each stage of a study, with its item if it has one, in an order that can be run."""
+    params, calls = read_yaml(folder / "params.yaml"), []
+    for name, stage in read_yaml(folder / "dvc.yaml")["stages"].items():
+        if "foreach" in stage:
+            items = reduce(getitem, stage["foreach"].strip("${}").split("."), params)
+            calls += [(name, item) for item in items]
+        else:
+            calls.append((name,))
+    return calls
+
+
 def run_stages(folder, until="report", start="check"):
     """Every stage in this process, which spares each test the imports."""
     with contextlib.chdir(folder):
-        for stage in dropwhile(lambda own: own[0] != start, template.stage_calls(Path())):
+        for stage in dropwhile(lambda own: own[0] != start, stage_calls(Path())):
             run_stage(*stage)
             if stage[0] == until:
                 break

@@ -5,12 +5,21 @@ import subprocess
 
 import pandas as pd
 import pytest
-from support import QUICK, call, edit_params, lay_study, metrics_of, patients, run_stages, saved
+from support import (
+    QUICK,
+    call,
+    edit_params,
+    lay_study,
+    metrics_of,
+    patients,
+    run_stages,
+    saved,
+    stage_calls,
+)
 
 from rarestack import load
 from rarestack.study.commands import DVC, environment
 from rarestack.study.create import create_study
-from rarestack.study.template import stage_calls
 
 SMALL = {"stack": {"learners": ["splines"]}, "baselines": ["dummy"]}
 

@@ -1,10 +1,12 @@
 import pytest
+import yaml
 from support import settings_with
 
 from rarestack import UserError
 from rarestack.settings.params import read_yaml
 from rarestack.settings.presets import PRESETS
 from rarestack.study.check import check_settings
+from rarestack.study.template import params_text
 
 
 @pytest.mark.parametrize(
@@ -41,3 +43,16 @@ def test_every_preset_is_valid_and_only_the_papers_distort_risks(preset):
 def test_values_are_read_as_dvc_writes_them(tmp_path):
     (tmp_path / "params.yaml").write_text("rate: 1e-05\npositive: no\n")
     assert read_yaml(tmp_path / "params.yaml") == {"rate": 0.00001, "positive": "no"}
+
+
+def test_any_column_name_is_written_so_that_older_yaml_parsers_read_it(tmp_path):
+    """DVC uses one wherever ruamel.yaml.clib is installed."""
+    cohort = {
+        "drop": ["smoker?", "a:b"],
+        "missing_codes": {"dose": ["?", "why?"]},
+        "numeric": ["x"],
+    }
+    (tmp_path / "params.yaml").write_text(text := params_text({"cohort": cohort}))
+    for read in (yaml.safe_load(text), read_yaml(tmp_path / "params.yaml")):
+        assert read["cohort"].items() >= cohort.items()
+    assert "numeric: [x]" in text

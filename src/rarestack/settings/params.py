@@ -31,7 +31,9 @@ _WHOLE_VALUES = frozenset(
 def read_yaml(path: Path, keep_comments: bool = False) -> Any:
     """Parse as YAML 1.2, the dialect that `dvc exp run -S` writes."""
     try:
-        content = YAML(typ="rt" if keep_comments else "safe").load(path.read_text("utf-8-sig"))
+        content = YAML(typ="rt" if keep_comments else "safe", pure=True).load(
+            path.read_text("utf-8-sig")
+        )
     except (YAMLError, UnicodeDecodeError) as error:
         raise UserError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):

@@ -36,7 +36,7 @@ def open_revision(study: Path, name: str) -> Revision:
     try:
         files = DVCFileSystem(str(study.resolve()), None if name == WORKSPACE else name)
         params, lock = (
-            YAML(typ="safe").load(files.read_bytes(f"/{own}"))
+            YAML(typ="safe", pure=True).load(files.read_bytes(f"/{own}"))
             for own in ("params.yaml", "dvc.lock")
         )
         recorded = {out["path"]: out["md5"] for out in lock["stages"]["evaluate"]["outs"]}[SCORES]

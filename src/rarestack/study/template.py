@@ -4,9 +4,7 @@ import hashlib
 import io
 import re
 import sys
-from functools import reduce
 from importlib import import_module, metadata, util
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -93,18 +91,6 @@ def stage_settings(pipeline: dict[str, Any]) -> Settings:
     return settings
 
 
-def stage_calls(folder: Path) -> list[tuple[str, ...]]:
-    """Each stage of a study, with its item if it has one, in an order that can be run."""
-    params, calls = read_yaml(folder / "params.yaml"), list[tuple[str, ...]]()
-    for name, stage in read_yaml(folder / "dvc.yaml")["stages"].items():
-        if "foreach" in stage:
-            items = reduce(getitem, stage["foreach"].strip("${}").split("."), params)
-            calls += [(name, item) for item in items]
-        else:
-            calls.append((name,))
-    return calls
-
-
 def shared_digest(requirements: Path) -> str:
     """Of what every stage rests on. DVC is slower for each dependency that it has to list."""
     return checksum(_code_digest(SHARED_CODE) + requirements.read_text("utf-8"))
@@ -162,8 +148,18 @@ def checksum(text: str) -> str:
 
 
 def _inline(value: Any) -> Any:
+    """On one line, unless it has text such as `smoker?`, which DVC on libyaml cannot read there."""
     if not isinstance(value, dict | list):
         return value
-    inline = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
-    inline.fa.set_flow_style()
-    return inline
+    styled = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+    if not _has_indicator(value):
+        styled.fa.set_flow_style()
+    return styled
+
+
+def _has_indicator(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _has_indicator([*value, *value.values()])
+    if isinstance(value, list):
+        return any(map(_has_indicator, value))
+    return isinstance(value, str) and ("?" in value or ":" in value)
