@@ -75,15 +75,17 @@ class Guards:
             if blank and self._is_unusually_blank(blank, column.gap_share or 0):
                 notices.append(f"{name}: {blank:,} of {self.rows:,} rows are blank.")
             if far := self.counts[name, "outside" if self._is_outside(column) else "far"]:
-                notices.append(
-                    f"{name}: {far:,} rows lie far outside the training range, {_span(column)}."
-                )
-        words = {
-            "unseen": "{0}: {1:,} rows hold a level not seen in training.",
-            "ineligible": "{1:,} rows were scored though the study excluded their like: {0}.",
-        }
-        counted = [(name, key, count) for (name, key), count in self.counts.items() if count]
-        return notices + [words[key].format(name, n) for name, key, n in counted if key in words]
+                span = _span(column)
+                lie = _rows(far, "lies", "lie")
+                notices.append(f"{name}: {lie} far outside the training range, {span}.")
+        for (name, key), count in (+self.counts).items():
+            if key == "unseen":
+                hold = _rows(count, "holds", "hold")
+                notices.append(f"{name}: {hold} a level not seen in training.")
+            elif key == "ineligible":
+                were = _rows(count, "was", "were")
+                notices.append(f"{were} scored though the study excluded their like: {name}.")
+        return notices
 
     def _is_unusually_blank(self, blank: int, usual_share: float) -> bool:
         is_wholly = blank == self.rows and usual_share**blank < max(BLANK_SURPRISE, 0.5**blank)
@@ -97,6 +99,10 @@ class Guards:
             return False
         low, high = self.ranges[column.name]
         return low < high and self.counts[column.name, "outside"] >= OTHER_UNITS_SHARE * known
+
+
+def _rows(count: int, singular_verb: str, plural_verb: str) -> str:
+    return f"1 row {singular_verb}" if count == 1 else f"{count:,} rows {plural_verb}"
 
 
 def _span(column: Column) -> str:

@@ -39,8 +39,8 @@ function reasonItem({ column, effect }, largest) {
 // The service's notices count rows, and name columns as the file does.
 function ofOneRow(notice) {
   return notice
-    .replace(/^(.*): 1 rows (lie|hold) /, (_, name, verb) => `${names.get(name) ?? name} ${verb}s `)
-    .replace(/^1 rows were scored though the study excluded their like/, "The study left out such cases");
+    .replace(/^(.*): 1 row (lies|holds) /, (_, name, verb) => `${names.get(name) ?? name} ${verb} `)
+    .replace(/^1 row was scored though the study excluded their like/, "The study left out such cases");
 }
 
 function show(score, blanks) {
