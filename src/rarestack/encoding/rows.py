@@ -37,6 +37,8 @@ class Rows:
         return type(self)(self.X[index], self.columns, event, target, weight, group)
 
     def with_inputs(self, inputs: Array) -> Self:
+        if inputs is self.X:  # their columns keep their names
+            return self
         return replace(self, X=inputs, columns=Columns.numeric(inputs.shape[1]))
 
     def reweighted(self, event_share: float = 0.5) -> Self:

@@ -1,6 +1,6 @@
 """Stacking trained members."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from rarestack.settings.sections import Calibration, MetaFeature
 from rarestack.stacking.blender import Blender
 from rarestack.stacking.calibration import fit_calibrator
 from rarestack.stacking.meta_features import meta_features
-from rarestack.stacking.meta_learners import for_members
+from rarestack.stacking.meta_learners import Weights
 from rarestack.stacking.stack import Stack
 
 
@@ -60,7 +60,10 @@ def fit_blender(
     event, weight, fold_of = (layout[name].to_numpy() for name in ("event", "weight", "fold"))
     inputs = meta_features(scores.to_numpy(), features).astype(np.float32)
     rows = Rows.numeric(inputs, event, weight)
-    meta_learner, is_trusted = for_members(meta_learner, list(scores), features)
+    if is_plain := features == ["logit"]:  # so that each input is one member
+        rows = replace(rows, columns=replace(rows.columns, names=list(scores)))
+    # A weighted mean of log-odds needs next to no calibration.
+    is_trusted = is_plain and isinstance(meta_learner, Weights)
 
     def fit(rows: Rows) -> FittedLearner:
         return fit_learner(meta_learner, Prepared(rows), seed).stopped_at(None)

@@ -13,7 +13,6 @@ from rarestack.encoding.rows import Rows
 from rarestack.learners.contract import Fit, Learner
 from rarestack.learners.registry import LEARNERS, learner_named
 from rarestack.scorers.linear import Linear
-from rarestack.settings.sections import MetaFeature
 
 
 class Weights(Learner):
@@ -25,8 +24,6 @@ class Weights(Learner):
 
     shrinkage: PositiveFloat
     lean: PositiveFloat = 1
-    # The inputs that get it. No setting: `for_members` fills it in.
-    leans_to: list[int] = []
 
     def encode(self, rows: Rows, seed: int) -> tuple[Encoder, Array]:
         return Encoder(), rows.X
@@ -36,8 +33,7 @@ class Weights(Learner):
 
         X, event, weight = rows.X.astype(float), rows.event, rows.weight
         centre = np.average(X, axis=0, weights=weight)
-        shares = np.ones(X.shape[1])
-        shares[self.leans_to] = self.lean
+        shares = np.array([self.lean if name == "additive" else 1.0 for name in rows.columns.names])
         shares /= shares.sum()
         # Each input in units of true log-odds, so that equal shares mean equal say.
         slopes = np.array([fit_logistic(x[:, None], event, weight, 1e-3)[0][0] for x in X.T])
@@ -53,16 +49,6 @@ class Weights(Learner):
         theta = minimize(loss, np.append(shares, 0), jac=True, bounds=bounds, tol=1e-12).x
         coefficients = theta[:-1] * slopes.clip(min=0)
         return Fit(Linear(coefficients, float(theta[-1] - centre @ coefficients)))
-
-
-def for_members(
-    meta_learner: Learner, members: list[str], features: list[MetaFeature]
-) -> tuple[Learner, bool]:
-    """The meta-learner as it suits these members, and whether it needs next to no calibration."""
-    if not isinstance(meta_learner, Weights) or features != ["logit"]:
-        return meta_learner, False
-    additive = [place for place, name in enumerate(members) if name == "additive"]
-    return meta_learner.model_copy(update={"leans_to": additive}), True
 
 
 def meta_learner_named(name: str, block: dict[str, Any]) -> Learner:
