@@ -1,10 +1,14 @@
 """The types of arrays and tables, and small helpers for arrays."""
 
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Array: TypeAlias = np.ndarray
+Tables: TypeAlias = dict[str, "pd.DataFrame"]
 
 _POWERS_OF_TEN = 10.0 ** np.arange(309)
 

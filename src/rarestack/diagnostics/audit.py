@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.evidence import ENOUGH_EVENTS
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.core.errors import UserError, listed
 from rarestack.core.parallel import run_here
 from rarestack.decision.confusion import sweep
@@ -25,9 +25,7 @@ class Finding:
     message: str
 
 
-def audit(
-    data: TrainingSet, partitions: dict[str, pd.DataFrame], intended: list[str]
-) -> list[Finding]:
+def audit(data: TrainingSet, partitions: Tables, intended: list[str]) -> list[Finding]:
     """Findings from the training outcomes and all predictors. A near-perfect predictor refuses."""
     return [
         *_near_perfect(data, intended),
@@ -134,7 +132,7 @@ def _few_events(data: TrainingSet, train_rows: int, test_rows: int) -> list[Find
     return [Finding("few events", message)]
 
 
-def _repeated_rows(partitions: dict[str, pd.DataFrame]) -> list[Finding]:
+def _repeated_rows(partitions: Tables) -> list[Finding]:
     hashes = {name: pd.util.hash_pandas_object(f, index=False) for name, f in partitions.items()}
     repeats = {
         name: int(hashes[name].isin(hashes["train"]).sum()) for name in ("validation", "test")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.diagnostics import describe
 from rarestack.diagnostics.association import associations, correlation_matrix
 from rarestack.diagnostics.characteristics import characteristics
@@ -23,7 +23,7 @@ def description_tables(
     data: TrainingSet,
     preprocess: Preprocess,
     seed: int,
-) -> dict[str, pd.DataFrame]:
+) -> Tables:
     """Of the whole `cohort`; but what could guide modelling is of the training rows alone.
 
     `measured` names the outcome's column.
@@ -54,9 +54,7 @@ def description_tables(
     return {name: table for name, table in tables.items() if len(table)}
 
 
-def _table_1(
-    cohort: Dataset, columns: pd.DataFrame, partitions: dict[str, Array]
-) -> dict[str, pd.DataFrame]:
+def _table_1(cohort: Dataset, columns: pd.DataFrame, partitions: dict[str, Array]) -> Tables:
     """The subgroups come first, since they are usually the demographics."""
     shown = cohort.subgroups.drop(columns=columns.columns, errors="ignore").join(columns)
     shown = shown[list(dict.fromkeys([*cohort.subgroups, *columns]))]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rarestack.core.arrays import Tables
 from rarestack.evaluation.curves import threshold_curve
 from rarestack.evaluation.evidence import STACK, by_repeat
 from rarestack.settings.sections import Threshold
@@ -23,9 +24,7 @@ def summarise(scores: pd.DataFrame, rule: Threshold) -> pd.DataFrame:
     )
 
 
-def cross_validation_tables(
-    by_method: dict[str, pd.DataFrame], rule: Threshold
-) -> dict[str, pd.DataFrame]:
+def cross_validation_tables(by_method: Tables, rule: Threshold) -> Tables:
     summaries, curves = [], []
     for method, scores in by_method.items():
         pooled = threshold_curve(by_repeat(scores, rule)[STACK][0])
@@ -36,7 +35,7 @@ def cross_validation_tables(
     return {"cross_validation": pd.concat(summaries), "cross_validation_curves": pd.concat(curves)}
 
 
-def mean_metrics(tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, float]]:
+def mean_metrics(tables: Tables) -> dict[str, dict[str, float]]:
     if "cross_validation" not in tables:
         return {}
     by_method = tables["cross_validation"].set_index("metric").groupby("resampling", sort=False)

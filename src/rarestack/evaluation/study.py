@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.decision.confusion import confusion_at
 from rarestack.evaluation import tables
 from rarestack.evaluation.calibration import calibration_bands
@@ -16,8 +16,6 @@ from rarestack.evaluation.intervals import estimate
 from rarestack.evaluation.metrics import Scored
 from rarestack.evaluation.thresholds import rule_table, threshold_stability
 from rarestack.settings.sections import Threshold
-
-Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Results for parts of the held-out rows: each site, and each level of a subgroup."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -28,12 +28,13 @@ _SUFFIXES = ["", "_low", "_high"]
 
 def site_table(evidence: Evidence, site: Array, resamples: int, seed: int) -> pd.DataFrame:
     """Each site alone. The question is then about that site, so its people are resampled."""
-    table = []
-    for name in np.unique(site):
-        own = evidence.take(np.flatnonzero(site == name))
-        own = replace(own, group=None, folds=0 if evidence.kind == "sites" else evidence.folds)
-        table += [{"site": name} | line for line in _lines(own, resamples, seed)]
-    return pd.DataFrame(table)
+    folds = 0 if evidence.kind == "sites" else evidence.folds
+
+    def lines_of(name: str) -> list[dict[str, Any]]:
+        own = replace(evidence.take(np.flatnonzero(site == name)), group=None, folds=folds)
+        return [{"site": name} | line for line in _lines(own, resamples, seed)]
+
+    return pd.DataFrame(chain(*run_here(lines_of, [(name,) for name in np.unique(site)])))
 
 
 def subgroup_table(

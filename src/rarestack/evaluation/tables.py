@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import choose_threshold
-from rarestack.evaluation.bootstrap import affordable
+from rarestack.evaluation.bootstrap import MOST_UNITS, Units, affordable
 from rarestack.evaluation.calibration import calibration_bands
 from rarestack.evaluation.calibration_curve import risk_distribution, smooth_calibration
 from rarestack.evaluation.curves import decision_curve, threshold_curve
@@ -29,7 +29,7 @@ def headline_tables(
     rows: Dataset,
     resamples: int,
     seed: int,
-) -> dict[str, pd.DataFrame]:
+) -> Tables:
     """The headline, which is the same tables for every kind of evidence."""
     stack = evidence.stack
     rivals = [name for name in evidence.models if not name.startswith("member:")]
@@ -49,6 +49,7 @@ def headline_tables(
         "is_survey": evidence.design is not None,
         "has_repeats": evidence.person is not None,
         "resamples": affordable(resamples, len(stack.event)),
+        "is_pooled": len(Units.of(evidence, seed)) == MOST_UNITS,
         "threshold": float(np.median(stack.threshold)),
         "why_no_intervals": estimates.why_none or "",
     }

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import bdtr
 from threadpoolctl import threadpool_limits
 
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.core.progress import announce, tracked
 
 LEAST_ROWS = 50
@@ -26,8 +26,6 @@ STABILITY_SAMPLES, STABILITY_SHARE = 3, 0.8
 SEPARATING_COLUMNS = 15
 VIEWS = ("stack", "measurement")
 PROJECTIONS = ("pca", "umap")
-
-Tables = dict[str, pd.DataFrame]
 
 
 def cluster_tables(explained: Tables, event: Array, most: int, seed: int) -> Tables:

@@ -6,7 +6,7 @@ from scipy.special import expit, ndtri
 
 from rarestack.baselines.logistic import SimpleModel
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array, two_values
+from rarestack.core.arrays import Array, Tables, two_values
 from rarestack.core.logistic import information
 from rarestack.core.privacy import blurred, is_digest, shared_range
 from rarestack.encoding.levels import MANY_LEVELS
@@ -20,7 +20,7 @@ WEAK_PENALTY = 1.0
 CURVE_SHARES = np.linspace(0.02, 0.98, 49)
 
 
-def odds_ratio_tables(model: SimpleModel, rows: Rows, fitted: Dataset) -> dict[str, pd.DataFrame]:
+def odds_ratio_tables(model: SimpleModel, rows: Rows, fitted: Dataset) -> Tables:
     """`fitted` has the outcomes of `rows`. Each ratio sets one `value` against a `reference`."""
     origin = typical_row(rows)
     slopes, covariances = _lightly_penalised(model, _clusters(fitted))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array, sample_rows
+from rarestack.core.arrays import Array, Tables, sample_rows
 from rarestack.core.privacy import blurred, shared_levels, shared_range
 from rarestack.explanation.attribution import explain_stack
 from rarestack.explanation.measurement import explain_measurement
@@ -16,7 +16,7 @@ from rarestack.stacking.stack import Stack
 
 def explain_sample(
     stack: Stack, train: Dataset, held_out: Dataset, settings: Explain, seed: int
-) -> dict[str, pd.DataFrame]:
+) -> Tables:
     """Each table but `attention` has a line for each sampled row of `held_out`."""
     rows = sample_rows(len(held_out), settings.rows, seed)
     sample = held_out.take(rows)

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from rarestack.explanation.clusters import VIEWS, Tables
+from rarestack.core.arrays import Tables
+from rarestack.explanation.clusters import VIEWS
 
 
 def explanation_tables(explained: Tables, clustered: Tables) -> Tables:

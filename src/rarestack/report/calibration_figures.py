@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from rarestack.report.style import BLUE, GREY, ORANGE, WIDTH, Tables, as_percent, panel
+from rarestack.core.arrays import Tables
+from rarestack.report.style import BLUE, GREY, ORANGE, WIDTH, as_percent, panel
 
 
 def calibration_figure(tables: Tables, rows: str) -> Figure:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.core.arrays import Tables
 from rarestack.report.numbers import rounded
 from rarestack.report.style import (
     BLUE,
@@ -17,7 +18,6 @@ from rarestack.report.style import (
     WIDTH,
     Figures,
     Look,
-    Tables,
     panel,
     panels,
     ranked,

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal, TypeAlias
 
-from rarestack.report.style import Files, Look, Tables
+from rarestack.core.arrays import Tables
+from rarestack.report.style import Files, Look
 
 # An exhibit of either series is numbered, and is in the manuscript. Any other is only on the page.
 Series = Literal["main", "supplement"]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.core.arrays import Tables
 from rarestack.report.calibration_figures import calibration_figure, risks_figure
 from rarestack.report.headline import ROWS, of_stack
 from rarestack.report.names import METRICS, RESAMPLERS, model_name
@@ -14,7 +15,6 @@ from rarestack.report.style import (
     ORANGE,
     Figures,
     Look,
-    Tables,
     as_percent,
     label_rows,
     panel,

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from rarestack.evaluation.bootstrap import MOST_UNITS
 from rarestack.evaluation.verdicts import SAME_WITHIN
 from rarestack.report.document import Exhibits, in_words, paragraph
 from rarestack.report.headline import about_evidence, evidence_words
@@ -32,6 +33,8 @@ def _measures(about: pd.Series) -> str:
 
 def _intervals(about: pd.Series) -> str:
     drawn = "participants"
+    if about["is_pooled"]:
+        drawn += f", pooled at random into {MOST_UNITS:,} units"
     if about["is_survey"]:
         drawn = "primary sampling units within strata (Rao and Wu 1988)"
     freedom = ", or as sampling units less strata if those are fewer" * bool(about["is_survey"])

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rarestack.core.arrays import Tables
 from rarestack.explanation.summary import importance
 from rarestack.report import shap_plots
 from rarestack.report.names import model_name
 from rarestack.report.shap_plots import LOG_ODDS
-from rarestack.report.style import COLOURS, GREY, TOP, Figures, Look, Tables, panel, ranked
+from rarestack.report.style import COLOURS, GREY, TOP, Figures, Look, panel, ranked
 
 DEPENDENCE_COLUMNS = 6
 DECISION_PATHS = 80

@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from rarestack.core.arrays import Tables
 from rarestack.report.headline import about_evidence, evidence_words, unit_of
-from rarestack.report.style import Figures, Look, Tables, panel
+from rarestack.report.style import Figures, Look, panel
 
 LINE_INCHES = 0.17
 _PARTITIONS = {"Train": "Training", "Validation": "Validation", "Test": "Test"}

@@ -4,13 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from rarestack.core.arrays import Tables
 from rarestack.diagnostics.sample_size import sample_size_sentence
 from rarestack.evaluation.verdicts import BETTER, UNKNOWN, calibration_verdict
 from rarestack.report.document import Aside, Card, paragraph
 from rarestack.report.names import model_phrase
 from rarestack.report.numbers import in_text, rounded
-
-Tables = dict[str, pd.DataFrame]
 
 ROWS = {
     "test": "test rows",

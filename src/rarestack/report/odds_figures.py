@@ -5,7 +5,8 @@ import textwrap
 import numpy as np
 from matplotlib.ticker import NullFormatter
 
-from rarestack.report.style import BLUE, GREY, Figures, Look, Tables, panels
+from rarestack.core.arrays import Tables
+from rarestack.report.style import BLUE, GREY, Figures, Look, panels
 
 
 def odds_figures(tables: Tables, look: Look) -> Figures:

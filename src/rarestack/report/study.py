@@ -5,6 +5,7 @@ from itertools import chain
 import pandas as pd
 
 from rarestack.cohort.build import Record
+from rarestack.core.arrays import Tables
 from rarestack.evaluation.tables import flow_table
 from rarestack.report import details, headline, performance
 from rarestack.report.checklist import checklist, references
@@ -16,7 +17,7 @@ from rarestack.report.methods import Plan, methods, outcome_sentence, unused_sen
 from rarestack.report.page import page_html
 from rarestack.report.participants import participants
 from rarestack.report.simple_model import simple_model
-from rarestack.report.style import PRINT_FOLDER, SIMULATED, Files, Look, Tables, exhibit_files
+from rarestack.report.style import PRINT_FOLDER, SIMULATED, Files, Look, exhibit_files
 
 
 def study_report(

@@ -9,17 +9,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from rarestack.core.arrays import Tables
 from rarestack.core.files import csv_text
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
-BLUE, ORANGE, GREEN, PINK, SKY, AMBER = COLOURS = (
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00",
-)  # fmt: skip
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00")
+BLUE, ORANGE = COLOURS[:2]
 GREY = "#6b6b6b"
 LOW_TO_HIGH = mpl.colors.LinearSegmentedColormap.from_list("low_to_high", [BLUE, "#d8d8d8", ORANGE])
 SIMULATED = "Simulated data: no real person is described."
@@ -58,7 +57,6 @@ _UNITS = re.compile(r" ?\(([^()]*[/%][^()]*|years|kg|cm|fL|pg)\)$")
 
 Figures = Iterator[tuple[str, Figure]]
 Files = dict[str, bytes]
-Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
-from rarestack.core.arrays import Array
+from rarestack.core.arrays import Array, Tables
 from rarestack.core.errors import UserError
 from rarestack.core.files import WRITTEN, write_files, write_metrics
 from rarestack.diagnostics.drift import LARGE_SHIFT, drift_table
@@ -23,7 +23,7 @@ from rarestack.report.evaluation_figures import evaluation_figures
 from rarestack.report.evaluation_methods import evaluation_methods
 from rarestack.report.methods import outcome_sentence
 from rarestack.report.page import page_html
-from rarestack.report.style import Figures, Look, Tables, exhibit_files
+from rarestack.report.style import Figures, Look, exhibit_files
 from rarestack.settings.sections import Reading
 
 RESAMPLES = 1000
