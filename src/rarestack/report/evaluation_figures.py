@@ -5,12 +5,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rarestack.core.arrays import Tables
+from rarestack.report.breakdown_figures import sites_figure, subgroups_figure
 from rarestack.report.calibration_figures import calibration_figure, risks_figure
 from rarestack.report.headline import ROWS, of_stack
 from rarestack.report.names import METRICS, RESAMPLERS, model_name
 from rarestack.report.style import (
     BLUE,
-    COLOURS,
     GREY,
     ORANGE,
     Figures,
@@ -19,7 +19,6 @@ from rarestack.report.style import (
     label_rows,
     panel,
     panels,
-    shortened,
 )
 
 
@@ -43,9 +42,12 @@ def evaluation_figures(tables: Tables, look: Look) -> Figures:
         yield "threshold", _objective(tables["objective"], models["threshold"].iloc[0])
         yield "comparison", _comparison(models, tables["intervals"])
     if "subgroups" in tables and "roc_auc" in tables["subgroups"]:
-        yield "subgroups", _subgroups(tables["subgroups"].dropna(subset="roc_auc"), stack, look)
+        yield (
+            "subgroups",
+            subgroups_figure(tables["subgroups"].dropna(subset="roc_auc"), stack, look),
+        )
     if "sites" in tables and "roc_auc" in tables["sites"]:
-        yield "sites", _forest(tables["sites"], tables["headline"], look)
+        yield "sites", sites_figure(tables["sites"], tables["headline"], look)
     if "cross_validation_curves" in tables:
         methods = tables["cross_validation_curves"].groupby("resampling", sort=False)
         pooled = [(RESAMPLERS[str(method)], own) for method, own in methods]
@@ -147,65 +149,5 @@ def _comparison(models: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
         axes.plot(validation[metric], rows + 0.25, "x", color=ORANGE, label="Validation")
         label_rows(axes, [model_name(name) if axes is grid[0] else "" for name in names])
         axes.set_title(METRICS[metric])
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
-    return figure
-
-
-def _subgroups(table: pd.DataFrame, overall: pd.Series, look: Look) -> Figure:
-    labels, places = list[str](), list[int]()
-    for column, lines in table.groupby("column", sort=False):
-        labels += look.ticks([str(column)], 28)
-        places += range(len(labels), len(labels) + len(lines))
-        labels += [shortened(level, 28) for level in lines["level"]]
-    figure, grid = panels("Results by subgroup", 2, 2, (3.6, 0.6 + 0.21 * len(labels)))
-    marks = {"roc_auc": overall["roc_auc"], "observed_expected": 1}
-    for axes, (metric, mark) in zip(grid, marks.items(), strict=True):
-        axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"], BLUE)
-        axes.plot(table[metric], places, "o", color=BLUE, markersize=4)
-        axes.axvline(mark, linestyle=":", color=GREY)
-        label_rows(axes, labels if axes is grid[0] else [""] * len(labels))
-        axes.tick_params("y", length=0, labelsize=9)
-        axes.set_xlabel(METRICS[metric])
-    for place, label in enumerate(grid[0].get_yticklabels()):
-        label.set_fontweight("normal" if place in places else "bold")
-    grid[1].set_xlim(right=min(grid[1].get_xlim()[1], 4))
-    return figure
-
-
-def _forest(sites: pd.DataFrame, pooled: pd.DataFrame, look: Look) -> Figure:
-    counts, models = sites.drop_duplicates("site"), list(sites["model"].unique())
-    names = look.ticks(counts["site"], 18)
-    labels = [
-        *(f"{name} ({events:,})" for name, events in zip(names, counts["events"], strict=True)),
-        "Pooled",
-    ]
-    figure, grid = panels(
-        "Each site, with its events in brackets",
-        2,
-        2,
-        (3.6, 0.9 + (0.2 + 0.1 * len(models)) * len(labels)),
-    )
-    for axes, (metric, ideal) in zip(
-        grid, {"roc_auc": 0.5, "observed_expected": 1}.items(), strict=True
-    ):
-        for place, model in enumerate(models):
-            own = sites.loc[sites["model"] == model, [metric, f"{metric}_low", f"{metric}_high"]]
-            overall = pooled.loc[
-                (pooled["model"] == model) & (pooled["metric"] == metric), ["value", "low", "high"]
-            ]
-            value, low, high = np.vstack([own, overall]).T
-            y, colour = (
-                np.arange(len(labels)) + 0.6 * (place + 0.5) / len(models) - 0.3,
-                COLOURS[place % len(COLOURS)],
-            )
-            axes.hlines(y, low, high, colour)
-            axes.plot(
-                value, y, "osD^v<"[place % 6], color=colour, markersize=5, label=model_name(model)
-            )
-        axes.axvline(ideal, linestyle=":", color=GREY)
-        axes.axhline(len(labels) - 1.5, color=GREY, linewidth=0.5)
-        label_rows(axes, labels if axes is grid[0] else [""] * len(labels))
-        axes.set_xlabel(METRICS[metric])
-    grid[1].set_xlim(0, min(grid[1].get_xlim()[1], 4))
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
     return figure

@@ -7,7 +7,7 @@ import pandas as pd
 from rarestack.cohort.build import Record
 from rarestack.core.arrays import Tables
 from rarestack.evaluation.tables import flow_table
-from rarestack.report import details, headline, performance
+from rarestack.report import breakdowns, details, headline, performance
 from rarestack.report.checklist import checklist, references
 from rarestack.report.document import Document, Exhibits
 from rarestack.report.evaluation_figures import evaluation_figures
@@ -54,8 +54,8 @@ def _document(
     results = [
         participants(exhibits, len(tables["associations"])),
         performance.performance(exhibits, headline.zones_sentence(**export["zones"])),
-        performance.sites(exhibits),
-        performance.subgroups(exhibits),
+        breakdowns.sites(exhibits),
+        breakdowns.subgroups(exhibits),
         simple_model(exhibits, export),
         details.explanations(exhibits),
         details.threshold(exhibits),

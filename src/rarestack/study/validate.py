@@ -16,7 +16,7 @@ from rarestack.evaluation.tables import flow_table, headline_tables, model_table
 from rarestack.evaluation.zones import zone_table
 from rarestack.model.labelled import read_labelled
 from rarestack.model.model import Model
-from rarestack.report import details, headline, performance
+from rarestack.report import breakdowns, details, headline, performance
 from rarestack.report.data_figures import drift_figure
 from rarestack.report.document import Document, Exhibits, Section
 from rarestack.report.evaluation_figures import evaluation_figures
@@ -79,8 +79,8 @@ def _document(model: Model, exhibits: Exhibits, findings: list[str], notes: list
         findings=findings,
         results=[
             performance.performance(exhibits, zones),
-            performance.sites(exhibits),
-            performance.subgroups(exhibits),
+            breakdowns.sites(exhibits),
+            breakdowns.subgroups(exhibits),
             details.data(exhibits, findings, notes),
         ],
         methods=Section("Methods", [FROZEN, *evaluation_methods(exhibits)]),
