@@ -22,7 +22,7 @@ from rarestack.schema.cells import Cells
 from rarestack.schema.column import Column
 from rarestack.schema.inference import describe_column
 from rarestack.schema.values import read_column
-from rarestack.settings.sections import Cohort, Settings
+from rarestack.settings.sections import Cohort, Settings, Split
 from rarestack.sources.source import question_of, read_source
 from rarestack.study.ids import person_id, row_id
 from rarestack.study.overview import column_overview
@@ -55,7 +55,6 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     copies = outcome_copies(train)
     schema = built.schema.keeping([name for name in built.schema.predictors if name not in copies])
     categorical = [column.name for column in schema.columns if column.is_categorical]
-    label, events = built.rules.label, int(built.dataset.event.sum())
     decided = cohort.model_dump(include={"id", "person", "drop", "intended"}) | {
         "categorical": list(
             dict.fromkeys([*categorical, *map(cells.spelling, cohort.categorical)])
@@ -65,43 +64,46 @@ def infer_settings(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     overlay = {
         "cohort": decided,
         "split": {"column": split.column},
-        "label": {"column": label.column, "positive": label.positive},
+        "label": built.rules.label.model_dump(include={"column", "positive"}),
     }
-    unasked = [name for name in table.on_request if name not in schema.predictors]
     left_out = dict.fromkeys(cohort.drop, "dropped") | dict.fromkeys(dates, "a calendar date")
-    left_out |= built.record.unused | copies
-    roles = {
+    unasked = [name for name in table.on_request if name not in schema.predictors]
+    roles = dict.fromkeys(unasked, "no predictor") | _roles(cells, built, cohort, split)
+    used = Dataset(built.dataset.predictors[schema.predictors], built.dataset.outcomes)
+    evidence = choose_evidence(built.dataset, split, settings.headline)
+    said = [
+        *_counts(built),
+        column_overview(columns, roles, left_out | built.record.unused | copies),
+        *_advice(built, cohort, dates, has_time=bool(split.time)),
+        *built.record.notes,
+        *built.record.findings,
+        sample_size_sentence(sample_size(used)),
+        f"The headline will come from {_EVIDENCE[evidence]}.",
+    ]
+    return overlay, said
+
+
+def _counts(built: BuiltCohort) -> list[str]:
+    rows, label, exclusions = built.dataset, built.rules.label, built.record.exclusions
+    return [
+        f"{len(rows):,} rows, {rows.event.sum():,} events: "
+        f"{label.column} {event_definition(label)}.",
+        *(f"{count:,} rows are excluded: {why}." for why, count in exclusions if count),
+    ]
+
+
+def _roles(cells: Cells, built: BuiltCohort, cohort: Cohort, split: Split) -> dict[str, str]:
+    """The role of each column that has one besides predicting."""
+    columns = {
         "weight": cohort.weight,
         **(vars(built.rules.design) if built.rules.design else {}),
-        "outcome": label.column,
+        "outcome": built.rules.label.column,
         "id": cohort.id,
         "person": cohort.person,
         **dict(split.roles),
     }
-    by_column = dict.fromkeys(unasked, "no predictor")
-    by_column |= {cells.spelling(name): "existing score" for name in cohort.existing_scores}
-    by_column |= {cells.spelling(name): role for role, name in roles.items() if name}
-    evidence = choose_evidence(built.dataset, split, settings.headline)
-    said = [
-        f"{len(built.dataset):,} rows, {events:,} events: "
-        f"{label.column} {event_definition(label)}.",
-        *(
-            f"{count:,} rows are excluded: {why}."
-            for why, count in built.record.exclusions
-            if count
-        ),
-        column_overview(columns, by_column, left_out),
-        *_advice(built, cohort, dates, has_time=bool(split.time)),
-        *built.record.notes,
-        *built.record.findings,
-        sample_size_sentence(
-            sample_size(
-                Dataset(built.dataset.predictors[schema.predictors], built.dataset.outcomes)
-            )
-        ),
-        f"The headline will come from {_EVIDENCE[evidence]}.",
-    ]
-    return overlay, said
+    scores = {cells.spelling(name): "existing score" for name in cohort.existing_scores}
+    return scores | {cells.spelling(name): role for role, name in columns.items() if name}
 
 
 def _glance(cells: Cells, name: str, cohort: Cohort) -> tuple[Column, pd.Series]:
