@@ -58,7 +58,7 @@ class Columns:
         X = np.empty((len(self.names), len(predictors[self.names[0]])), np.float32)
         for values, name, levels in zip(X, self.names, self.levels, strict=True):
             if levels is None:
-                values[:] = predictors[name].to_numpy().clip(-self.largest, self.largest)
+                predictors[name].to_numpy().clip(-self.largest, self.largest, out=values)
             else:
                 values[:] = _codes(predictors[name], self._code_of[name], len(levels))
         return X.T

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from rarestack.core.arrays import Array
-from rarestack.core.logistic import clipped_logit
+from rarestack.core.logistic import clipped_logit, cross_entropy
 from rarestack.evaluation.influence import Linearised
 
 Z = 1.959964
@@ -25,23 +25,27 @@ def calibration_line(event: Array, risk: Array, weight: Array, fold: Array) -> L
     if not 0 < event.sum() < len(event):
         return Linearised(np.full(2, np.nan), np.zeros((2, len(risk))), weight)
     score = clipped_logit(risk)
-    coefficients, influence = zip(
-        _slope(score, event, weight, fold), _intercept(score, event, weight), strict=True
-    )
-    return Linearised(np.array(coefficients), np.array(influence), weight)
+    shift = _intercept(score, event, weight)
+    slope, on_slope = _slope(score + shift, event, weight, fold)
+    on_shift = _influence(np.ones(len(score)), event, expit(score + shift), weight)
+    return Linearised(np.array([slope, shift]), np.array([on_slope, on_shift]), weight)
 
 
-def _intercept(score: Array, event: Array, weight: Array) -> tuple[float, Array]:
+def _intercept(score: Array, event: Array, weight: Array) -> float:
     from scipy.optimize import brentq
 
-    events = weight @ event
-    shift = brentq(lambda own: weight @ expit(score + own) - events, -40, 40)
-    return shift, _influence(np.ones(len(score)), event, expit(score + shift), weight)
+    def excess(shift: float) -> float:
+        """On the log scale, where it is nearly straight."""
+        return float(np.log(weight @ expit(score + shift) / (weight @ event)))
+
+    return float(brentq(excess, -40, 40, xtol=1e-9))
 
 
 def _slope(score: Array, event: Array, weight: Array, fold: Array) -> tuple[float, Array]:
-    """By Newton's steps, with the folds' intercepts eliminated."""
-    slope, log_odds = 0.0, np.full(len(score), clipped_logit(np.average(event, weights=weight)))
+    """By Newton's steps from 0 or 1, whichever fits better, the folds' intercepts eliminated."""
+    flat = np.full(len(score), clipped_logit(np.average(event, weights=weight)))
+    starts = (0.0, flat), (1.0, score)
+    slope, log_odds = min(starts, key=lambda start: weight @ cross_entropy(start[1], event))
     for _ in range(NEWTON_STEPS):
         fitted = expit(log_odds)
         curvature, residual = weight * fitted * (1 - fitted) + 1e-12, weight * (event - fitted)

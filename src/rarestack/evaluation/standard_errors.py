@@ -1,6 +1,5 @@
 """Standard errors, and how much independent evidence stands behind them."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -52,17 +51,16 @@ class Support:
 
     def errors(self, draws: Draws, is_faint: Array | bool = False) -> tuple[Array, Array]:
         """Each statistic's standard error and degrees of freedom: by sites, if that is wider."""
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # undefined metrics
-            variance = np.nanvar(draws.resampled.mean(axis=0), axis=0)
-            variance *= self.events / max(self.events - 1, 1)
-            if self.folds:
-                variance += self._from_refitting(draws, variance, is_faint)
-            # Few resamples, as of millions of rows, leave the error itself uncertain.
-            least = min(self.events - 1, self.design_freedom, draws.resampled.shape[1] - 1)
-            freedom = np.full(len(variance), max(least, 1.0))
-            if not len(draws.jackknifed):
-                return np.sqrt(variance), freedom
-            between = np.nanvar(draws.jackknifed, axis=0) * (len(draws.jackknifed) - 1)
+        variance = _variance(draws.resampled.mean(axis=0), axis=0)
+        variance *= self.events / max(self.events - 1, 1)
+        if self.folds:
+            variance += self._from_refitting(draws, variance, is_faint)
+        # Few resamples, as of millions of rows, leave the error itself uncertain.
+        least = min(self.events - 1, self.design_freedom, draws.resampled.shape[1] - 1)
+        freedom = np.full(len(variance), max(least, 1.0))
+        if not len(draws.jackknifed):
+            return np.sqrt(variance), freedom
+        between = _variance(draws.jackknifed, axis=0) * (len(draws.jackknifed) - 1)
         site_freedom = max(self.sites - 1, 1)
         by_sites = student(site_freedom) ** 2 * between > student(freedom) ** 2 * variance
         error = np.sqrt(np.where(by_sites, between, variance))
@@ -74,7 +72,7 @@ class Support:
         Repeats swap 1 / folds of their rows, so their disagreement tells how much.
         """
         repeats, most = len(draws.resampled), MOST_FROM_REFITTING * variance
-        apart = np.nanvar(draws.resampled - draws.resampled.mean(axis=0), axis=1).sum(axis=0)
+        apart = _variance(draws.resampled - draws.resampled.mean(axis=0), axis=1).sum(axis=0)
         shown = REFITTING * self.folds * apart / (repeats - 1) if repeats > 1 else most
         return np.where(is_faint, most, np.minimum(shown, most))
 
@@ -82,6 +80,11 @@ class Support:
 def student(freedom: Array | float, comparisons: int = 1) -> Array:
     """The multiple of a standard error that holds 95%, for so many `comparisons` at once."""
     return stdtrit(freedom, 1 - 0.025 / comparisons)
+
+
+def _variance(values: Array, axis: int) -> Array:
+    """Where the metric is defined. `np.nanvar` would warn, which no one thread can turn off."""
+    return np.ma.masked_invalid(values).var(axis).filled(np.nan)
 
 
 def _effective(scored: Scored, unit: Array | None) -> float:

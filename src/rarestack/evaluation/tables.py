@@ -1,12 +1,14 @@
 """The tables of an evaluation. Each function takes scored rows and returns tidy frames."""
 
 from dataclasses import asdict
+from operator import call
 
 import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array, Tables
+from rarestack.core.parallel import run_here
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import MOST_UNITS, Units, affordable
@@ -35,7 +37,6 @@ def headline_tables(
     rivals = [name for name in evidence.models if not name.startswith("member:")]
     site, existing = rows.site, list(rows.existing_scores.columns.intersection(rivals))
     drawn = rivals if len(rivals) <= MOST_CURVES else [STACK, *{"logistic"} & {*rivals}, *existing]
-    shown = {name: evidence.models[name][0] for name in drawn}
     headline = estimates.intervals[estimates.intervals["model"].isin(rivals)]
     about = {
         "evidence": evidence.kind,
@@ -56,12 +57,7 @@ def headline_tables(
     tables = {
         "evidence": pd.DataFrame([about]),
         "headline": headline.assign(events=about["events"], evidence=evidence.kind),
-        "curves": pd.concat(threshold_curve(own).assign(model=name) for name, own in shown.items()),
-        "calibration": calibration_bands(stack.event, stack.risk, stack.weights),
-        "calibration_curve": smooth_calibration(evidence, seed),
-        "risk_histogram": risk_distribution(stack, is_logged=False),
-        "risks_by_outcome": risk_distribution(stack, is_logged=True),
-        "decision_curve": decision_curve(shown),
+        **_curve_tables(evidence.only(*drawn), seed),
         "subgroups": subgroup_table(evidence.only(STACK), rows.subgroups, resamples, seed),
         "differences": estimates.differences,
     }
@@ -70,6 +66,21 @@ def headline_tables(
     if site is not None and 1 < len(np.unique(site)) <= MOST_LEVELS:
         tables["sites"] = site_table(evidence.only(*drawn), site, resamples, seed)
     return {name: table for name, table in tables.items() if len(table)}
+
+
+def _curve_tables(evidence: Evidence, seed: int) -> Tables:
+    stack, shown = evidence.stack, {name: own[0] for name, own in evidence.models.items()}
+    makers = {
+        "curves": lambda: pd.concat(
+            threshold_curve(own).assign(model=name) for name, own in shown.items()
+        ),
+        "calibration": lambda: calibration_bands(stack.event, stack.risk, stack.weights),
+        "calibration_curve": lambda: smooth_calibration(evidence, seed),
+        "risk_histogram": lambda: risk_distribution(stack, is_logged=False),
+        "risks_by_outcome": lambda: risk_distribution(stack, is_logged=True),
+        "decision_curve": lambda: decision_curve(shown),
+    }
+    return dict(zip(makers, run_here(call, [(own,) for own in makers.values()]), strict=True))
 
 
 def model_table(models: dict[str, list[Scored]], partition: str) -> pd.DataFrame:

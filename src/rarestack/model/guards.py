@@ -39,14 +39,15 @@ class Guards:
                 self.counts[name, "blank"] += int(own.array.isna().sum())
                 continue
             numbers = own.to_numpy()
-            known = numbers[~np.isnan(numbers)]
-            self.counts[name, "blank"] += len(own) - len(known)
+            blank = int(np.count_nonzero(np.isnan(numbers)))
+            self.counts[name, "blank"] += blank
             for key, bounds in (("outside", column.usual), ("far", column.plausible)):
                 if bounds:
-                    self.counts[name, key] += int(((known < bounds[0]) | (known > bounds[1])).sum())
-            if len(known):
+                    is_beyond = (numbers < bounds[0]) | (numbers > bounds[1])
+                    self.counts[name, key] += int(np.count_nonzero(is_beyond))
+            if blank < len(numbers):
                 low, high = self.ranges.get(name, (np.inf, -np.inf))
-                self.ranges[name] = min(low, known.min()), max(high, known.max())
+                self.ranges[name] = min(low, np.nanmin(numbers)), max(high, np.nanmax(numbers))
 
     def add_eligibility(self, cells: Cells) -> None:
         """A rule on the outcome, or on a column that the file lacks, cannot be judged."""
