@@ -3,6 +3,7 @@
 Each task computes on one thread, so no result depends on how many cores there are.
 """
 
+import math
 import os
 import sys
 import warnings
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from multiprocessing.pool import ThreadPool
+from operator import call
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,21 +27,22 @@ T = TypeVar("T")
 
 SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 CONNECT_SECONDS = 10
+ALL_CORES = -1
 # No power of two, at which the columns of a block would compete for the same lines of the cache.
-BLOCK_ROWS = 3000
+BLOCK_ROWS = 5000
 # For work on one column at a time.
 LONG_BLOCK_ROWS = 60_000
 
 _inside_task = ContextVar("inside_task", default=False)
 _scheduler: ContextVar[str | None] = ContextVar("scheduler", default=None)
-_threads = ContextVar("threads", default=-1)
+_threads = ContextVar("threads", default=ALL_CORES)
 
 
 @contextmanager
 def compute_on(scheduler: str | None = None, threads: int | None = None) -> Iterator[None]:
     """Say where the enclosed work runs. An address in the environment overrides `scheduler`."""
     where = _scheduler.set(os.environ.get(SCHEDULER_VARIABLE) or scheduler)
-    many = _threads.set(threads or -1)
+    many = _threads.set(threads or ALL_CORES)
     try:
         yield
     finally:
@@ -52,6 +55,11 @@ def run_here(
 ) -> list[T]:
     """Call `function(*task)` for each task on local threads; the results keep their order."""
     return list(tracked(_stream_here(function, tasks), _outermost(title), len(tasks)))
+
+
+def run_together(*functions: Callable[[], Any]) -> list[Any]:
+    """Like `run_here`, for different functions."""
+    return run_here(call, [(function,) for function in functions])
 
 
 def run_anywhere(
@@ -96,7 +104,7 @@ def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> It
     if _inside_task.get():
         yield from (function(*task) for task in tasks)
         return
-    threads = min(len(tasks), effective_n_jobs(_threads.get())) if len(tasks) > 1 else 1
+    threads = _thread_count(len(tasks))
     with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
         if threads == 1:
             yield from (_as_task(function, *task) for task in tasks)
@@ -104,6 +112,15 @@ def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> It
         # joblib's threads would do, but it looks for their results only every ten milliseconds.
         with ThreadPool(threads) as pool:
             yield from pool.imap(lambda task: _as_task(function, *task), tasks)
+
+
+def _thread_count(tasks: int) -> int:
+    """Five folds on four cores share them, and finish sooner than if the fifth ran alone."""
+    if tasks < 2:
+        return 1
+    cores = min(tasks, effective_n_jobs(_threads.get()))
+    is_limited = _threads.get() != ALL_CORES
+    return cores if is_limited or tasks > 4 * cores else math.ceil(tasks / (tasks // cores))
 
 
 @lru_cache(1)

@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 
 from rarestack.core.arrays import Array
 from rarestack.core.logistic import clipped_logit, cross_entropy
+from rarestack.core.parallel import run_together
 from rarestack.decision.confusion import Confusion, ratio
 from rarestack.evaluation.calibration import calibration_line
 from rarestack.evaluation.influence import Linearised
@@ -57,7 +58,9 @@ class Scored:
 
     def by_unit(self, unit: Array, units: int) -> Callable[[Array], Array]:
         """A function from how often each resample counts each unit, to that resample's METRICS."""
-        totals, line = self._totals(unit, units), self._line.by_unit(unit, units)
+        totals, line = run_together(
+            lambda: self._totals(unit, units), lambda: self._line.by_unit(unit, units)
+        )
 
         def metrics(times: Array) -> Array:
             found = totals.metrics(times) | dict(zip(_LINE, line.at(times).T, strict=True))

@@ -1,14 +1,13 @@
 """The tables of an evaluation. Each function takes scored rows and returns tidy frames."""
 
 from dataclasses import asdict
-from operator import call
 
 import numpy as np
 import pandas as pd
 
 from rarestack.cohort.dataset import Dataset
 from rarestack.core.arrays import Array, Tables
-from rarestack.core.parallel import run_here
+from rarestack.core.parallel import run_together
 from rarestack.decision.confusion import confusion_at
 from rarestack.decision.rules import choose_threshold
 from rarestack.evaluation.bootstrap import MOST_UNITS, Units, affordable
@@ -80,7 +79,7 @@ def _curve_tables(evidence: Evidence, seed: int) -> Tables:
         "risks_by_outcome": lambda: risk_distribution(stack, is_logged=True),
         "decision_curve": lambda: decision_curve(shown),
     }
-    return dict(zip(makers, run_here(call, [(own,) for own in makers.values()]), strict=True))
+    return dict(zip(makers, run_together(*makers.values()), strict=True))
 
 
 def model_table(models: dict[str, list[Scored]], partition: str) -> pd.DataFrame:

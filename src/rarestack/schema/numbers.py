@@ -71,6 +71,7 @@ def as_typed(values: Array) -> Array:
     """Undo single precision, which holds 6.4 as 6.400000095 and so puts it above a limit of 6.4."""
     if len(values) > LONG_BLOCK_ROWS:
         return in_blocks(as_typed, values, LONG_BLOCK_ROWS)
+    values = values.astype(float, copy=False)
     with np.errstate(over="ignore"):
         is_single = (values.astype(np.float32) == values) & (values != np.rint(values))
         if not is_single.any():

@@ -104,7 +104,9 @@ def _numbers(column: Column, cells: Cells, missing: set[str]) -> Array:
     raw, repairs = cells.raw(column.name), cells.repairs[column.name]
     is_fraction = cells.spelling(column.name) in cells.table.percent_columns
     scale = 100 if is_fraction and column.percent == "points" else 1
-    if raw.dtype.kind in "fiub":
+    if raw.dtype == np.float32 and scale == 1:  # which `as_typed` widens in blocks
+        values = raw.to_numpy()
+    elif raw.dtype.kind in "fiub":
         values = raw.array.to_numpy(float, na_value=np.nan)
     else:
         text = cells.text(column.name)
