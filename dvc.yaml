@@ -1,5 +1,5 @@
 # The pipeline. A stage's deps are its data, then its code: a script and the packages that it calls.
-# - The code and the pins that all stages share are under `check`, and their digest in data/checked.json.
+# - The code and pins that all stages share are under `check`, and their digest in data/checked.json.
 # - A stage is handed only the params that it declares.
 # - No fit behind a validation or test score depends on validation_outcomes or test_outcomes.
 # - Outputs are files, never folders, because DVC empties an output folder of whatever it holds.
@@ -38,11 +38,11 @@ stages:
     cmd: python -m stages split
     deps: [data/checked.json, data/cohort,
            stages/split.py, src/rarestack/cohort]
-    params: [split]
+    params: [split, headline]
     outs: [data/split/train.parquet, data/split/train_outcomes.parquet,
            data/split/validation.parquet, data/split/validation_outcomes.parquet,
            data/split/test.parquet, data/split/test_outcomes.parquet,
-           data/split/existing.parquet, data/split/rows.joblib]
+           data/split/existing.parquet, data/split/rows.joblib, data/split/evidence.json]
 
   folds:
     cmd: python -m stages folds
@@ -129,16 +129,17 @@ stages:
   hold_out:
     cmd: python -m stages hold_out
     deps: [data/checked.json, data/audit/passed.json, data/recipe.json, data/cohort,
+           data/split/evidence.json,
            stages/hold_out.py, src/rarestack/cohort, src/rarestack/encoding, src/rarestack/scorers,
            src/rarestack/learners, src/rarestack/stacking, src/rarestack/baselines,
            src/rarestack/recipe]
-    params: [split, headline, baselines]
-    outs: [data/headline/scores.parquet, data/headline/evidence.json]
+    params: [split.seed, headline, baselines]
+    outs: [data/hold_out.joblib]
 
   evaluate:
     cmd: python -m stages evaluate
     deps: [data/checked.json, data/stack/risks.parquet, data/baselines, data/thresholds.json,
-           data/cross_validation, data/zones.json, data/existing, data/headline,
+           data/cross_validation, data/zones.json, data/existing, data/hold_out.joblib,
            data/cohort/all_outcomes.parquet, data/cohort/strata.parquet, data/split,
            stages/evaluate.py, src/rarestack/decision, src/rarestack/evaluation]
     params: [data.source, threshold, baselines, cross_validation.resampling]

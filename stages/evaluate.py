@@ -25,12 +25,12 @@ def run(source: str, threshold: Threshold, baselines: list[str], resampling: lis
     partitions = store.load("split/rows.joblib")
     identity = row_identities(store.load("cohort/strata.parquet")["key"].to_numpy())
     comparable = [comparable_scores(validation.evidence, identity[partitions["validation"]])]
-    if (evidence := store.load("headline/evidence.json")) == "test":
+    if (evidence := store.load("split/evidence.json")) == "test":
         refitted = None
         zones = zone_table(Zones(**store.load("zones.json")["stack"]), test.evidence.stack)
     else:
         outcomes = with_partitions(store.load("cohort/all_outcomes.parquet"), partitions)
-        by_fold = store.load("headline/scores.parquet")
+        by_fold = store.load("hold_out.joblib")
         refitted = HeldOut.refitted(evidence, outcomes, by_fold, threshold)
         zones = refitted_zone_table(by_fold, threshold)
         comparable.append(comparable_scores(refitted.evidence, identity))

@@ -1,19 +1,27 @@
 """Where the test partition is not the best evidence, hold out every row in turn."""
 
-from rarestack.cohort.evidence import choose_evidence, outer_folds
-from rarestack.recipe.cross_validation import held_out_scores
-from rarestack.recipe.recipe import Recipe
-from rarestack.settings.sections import Headline, Split
+from typing import TYPE_CHECKING
+
+from rarestack.settings.sections import Headline
 from stages import store
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def run(split: Split, headline: Headline, baselines: list[str]) -> None:
+
+def run(seed: int, headline: Headline, baselines: list[str]) -> None:
+    evidence = store.load("split/evidence.json")
+    scores = None if evidence == "test" else _scores(evidence, seed, headline, baselines)
+    store.save("hold_out.joblib", scores)
+
+
+def _scores(evidence: str, seed: int, headline: Headline, baselines: list[str]) -> "pd.DataFrame":
+    """Imports here, since every experiment on a large table runs this stage for nothing."""
+    from rarestack.cohort.evidence import outer_folds
+    from rarestack.recipe.cross_validation import held_out_scores
+    from rarestack.recipe.recipe import Recipe
+
     cohort, recipe = store.load_dataset("cohort/all"), Recipe(**store.load("recipe.json"))
-    evidence, keys = (
-        choose_evidence(cohort, split, headline),
-        store.load("cohort/strata.parquet")["key"],
-    )
-    repeats = outer_folds(cohort, keys.to_numpy(), evidence, headline, split.seed)
-    scores = held_out_scores(cohort, recipe, repeats, baselines, "Holding out every row in turn")
-    store.save("headline/scores.parquet", scores)
-    store.save("headline/evidence.json", evidence)
+    keys = store.load("cohort/strata.parquet")["key"].to_numpy()
+    repeats = outer_folds(cohort, keys, evidence, headline, seed)
+    return held_out_scores(cohort, recipe, repeats, baselines, "Holding out every row in turn")

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from rarestack.cohort.evidence import choose_evidence
 from rarestack.cohort.split import split_rows
-from rarestack.settings.sections import Split
+from rarestack.settings.sections import Headline, Split
 from stages import store
 
 
-def run(split: Split) -> None:
+def run(split: Split, headline: Headline) -> None:
     cohort = store.load_dataset("cohort/all")
     partitions = split_rows(cohort, store.load("cohort/strata.parquet"), split)
     for name, rows in partitions.items():
@@ -17,3 +18,4 @@ def run(split: Split) -> None:
     }
     store.save("split/existing.parquet", pd.concat(existing))
     store.save("split/rows.joblib", partitions)
+    store.save("split/evidence.json", choose_evidence(cohort, split, headline))
