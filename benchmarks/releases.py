@@ -1,6 +1,7 @@
 """This checkout beside another, in one run: experiments on NHANES, and validating 5M rows.
 
-Both run in this environment, each with its own defaults.
+Both run in this environment, each with its own defaults. They take turns, so that a machine whose
+speed drifts favours neither.
 
 Usage: python -m benchmarks.releases OTHER_CHECKOUT
 """
@@ -8,8 +9,9 @@ Usage: python -m benchmarks.releases OTHER_CHECKOUT
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
-from statistics import median
 
 import pandas as pd
 
@@ -18,27 +20,29 @@ from benchmarks.scale import SHAPES, make_table
 from rarestack.study.commands import DVC
 
 EXPERIMENTS = {
-    "dvc exp run evaluate, new threshold": [
-        f"threshold.weights.f1_pos={n}" for n in (0.6, 0.7, 0.8)
-    ],
-    "dvc exp run evaluate, new learner setting": [f"learners.lightgbm.l2={n}" for n in (2, 3, 4)],
+    "dvc exp run evaluate, new threshold": "threshold.weights.f1_pos",
+    "dvc exp run evaluate, new learner setting": "learners.lightgbm.l2",
 }
+VALUES = (2, 3, 4, 5, 6)
 
 
-def experiments(study: Path) -> dict[str, float]:
-    timed(*RARESTACK, "init", study, "--preset", "ast", "--data", data_folder() / "nhanes")
-    seconds = {"Cold dvc repro evaluate": timed(*DVC, "repro", "evaluate", cwd=study).seconds}
-    for title, changes in EXPERIMENTS.items():
-        runs = [timed(*DVC, "exp", "run", "-S", own, "evaluate", cwd=study) for own in changes]
-        seconds[title] = median(run.seconds for run in runs)
-    return seconds
+def runs(checkout: Path, folder: Path, small: Path, large: Path) -> Iterator[tuple[str, float]]:
+    """The title and the seconds of each run, one at a time."""
 
+    def seconds(*command: object, cwd: Path | None = None) -> float:
+        os.environ["PYTHONPATH"] = str(checkout.resolve() / "src")
+        return timed(*command, cwd=cwd).seconds
 
-def validation(study: Path, small: Path, large: Path) -> dict[str, float]:
-    timed(*RARESTACK, "init", study, "--data", small, "--target", "event")
-    timed(*DVC, "repro", "export", cwd=study)
-    cost = timed(*RARESTACK, "validate", study / "data/model.zip", large, "-o", study / "check")
-    return {"validate, 5,000,000 rows": cost.seconds}
+    study = folder / "ast"
+    seconds(*RARESTACK, "init", study, "--preset", "ast", "--data", data_folder() / "nhanes")
+    yield "Cold dvc repro evaluate", seconds(*DVC, "repro", "evaluate", cwd=study)
+    for (title, key), value in product(EXPERIMENTS.items(), VALUES):
+        yield title, seconds(*DVC, "exp", "run", "-S", f"{key}={value}", "evaluate", cwd=study)
+    study = folder / "table"
+    seconds(*RARESTACK, "init", study, "--data", small, "--target", "event")
+    seconds(*DVC, "repro", "export", cwd=study)
+    validate = "validate", study / "data/model.zip", large, "-o", study / "check"
+    yield "validate, 5,000,000 rows", seconds(*RARESTACK, *validate)
 
 
 def main(other: Path) -> None:
@@ -46,16 +50,15 @@ def main(other: Path) -> None:
         small, large = Path(name, "small.parquet"), Path(name, "large.parquet")
         make_table(*SHAPES["50k"], seed=1).to_parquet(small)
         make_table(*SHAPES["5m"]).to_parquet(large, row_group_size=100_000)
-        seconds = {}
-        for title, checkout in {"other": other, "this": Path(__file__).parents[1]}.items():
-            os.environ["PYTHONPATH"] = str(checkout.resolve() / "src")
-            seconds[title] = experiments(Path(name, f"{title} ast"))
-            seconds[title] |= validation(Path(name, f"{title} table"), small, large)
-            print(title, seconds[title], file=sys.stderr, flush=True)
-    table = pd.DataFrame(seconds).assign(ratio=lambda own: own["this"] / own["other"])
-    show(
-        "Seconds; for an experiment, the median of three", table.rename_axis("run").reset_index(), 2
-    )
+        theirs = runs(other, Path(name, "other"), small, large)
+        ours = runs(Path(__file__).parents[1], Path(name, "this"), small, large)
+        lines = []
+        for (title, before), (_, now) in zip(theirs, ours, strict=True):
+            lines.append({"run": title, "other": before, "this": now})
+            print(lines[-1], file=sys.stderr, flush=True)
+    table = pd.DataFrame(lines).groupby("run", sort=False, as_index=False).median()
+    table["ratio"] = table["this"] / table["other"]
+    show(f"Seconds; for an experiment, the median of {len(VALUES)}", table, 3)
 
 
 if __name__ == "__main__":
