@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+import pyarrow.csv
 import requests
 from scipy.special import expit
 
@@ -54,6 +55,12 @@ def make_table(rows: int, numbers: int, levels: int, rate: float, seed: int = 0)
     return table.assign(event=(rng.random(rows) < expit(score + shift)).astype(int))
 
 
+def write_as_r_does(table: pd.DataFrame, path: Path) -> None:
+    """With text in quotes, and NA for a gap."""
+    options = pyarrow.csv.WriteOptions(null_string="NA")
+    pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table), path, options)
+
+
 def study_costs(study: Path, data: Path) -> dict[str, Cost]:
     costs = {
         "init": timed(*RARESTACK, "init", study, "--data", data, "--target", "event"),
@@ -86,12 +93,14 @@ def measure(shape: str, folder: Path) -> dict[str, Cost]:
     make_table(*SHAPES[shape]).to_parquet(data, row_group_size=100_000)
     others = make_table(*SHAPES[shape], seed=1)
     others.to_parquet(new, row_group_size=100_000)
+    write_as_r_does(others, csv := folder / "new.csv")
     others = others.head(EXPLAINED_ROWS).copy()
     others.to_parquet(few)
     costs, model = study_costs(folder / "study", data), folder / "model.zip"
     return costs | {
         "estimator": timed(sys.executable, "-c", ESTIMATOR, data),
         "predict": timed(*RARESTACK, "predict", model, new, "-o", folder / "out.csv"),
+        "predict, from R's CSV": timed(*RARESTACK, "predict", model, csv, "-o", folder / "out.csv"),
         f"predict --explain, up to {EXPLAINED_ROWS:,} rows": timed(
             *RARESTACK, "predict", model, few, "-o", folder / "why.csv", "--explain"
         ),
