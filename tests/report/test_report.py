@@ -6,10 +6,12 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from support import ast_settings, edit_params, lay_study, metrics_of, patients, run_stages
+from support import ast_settings, edit_params, lay_study, metrics_of, patients, run_stages, saved
 
 from rarestack import load
+from rarestack.settings.sections import Reading
 from rarestack.sources.simulated import simulate
+from rarestack.study.validate import validate
 
 
 def everything_in(study):
@@ -109,3 +111,11 @@ def test_the_advised_setting_exports_the_simple_model(finished, tmp_path, rows):
     models = pd.read_csv(study / "plots/evaluation/models.csv").set_index("model")
     assert np.allclose(models.loc["logistic", "threshold"], model.threshold) == (rows == "train")
     assert model.explain(scored[:3]).shape == (3, 5)
+
+
+def test_a_page_without_intervals_says_why_and_promises_none(model, tmp_path):
+    rows = patients(seed=1).groupby("sick").head(6).assign(sex="f")
+    validate(model, saved(rows, tmp_path / "few.csv"), tmp_path / "v", Reading())
+    page = (tmp_path / "v/report.html").read_text()
+    assert "No intervals are given: they rest on fewer than 8 independent events" in page
+    assert not re.search("Values in brackets|95% band", page)

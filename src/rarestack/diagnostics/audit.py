@@ -127,7 +127,7 @@ def _few_events(data: TrainingSet, train_rows: int, test_rows: int) -> list[Find
         return []
     message = (
         f"The test rows hold only about {expected} events; firm conclusions take {ENOUGH_EVENTS}. "
-        "Go by the headline and its intervals."
+        "Go by the headline."
     )
     return [Finding("few events", message)]
 

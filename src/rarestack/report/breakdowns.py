@@ -12,7 +12,7 @@ from rarestack.report.document import (
 )
 from rarestack.report.names import CLINICAL_METRICS, model_name
 from rarestack.report.numbers import metric_cell
-from rarestack.report.performance import INTERVALS, missing_intervals
+from rarestack.report.performance import INTERVALS, intervals_note, slope_note
 
 
 def sites(exhibits: Exhibits) -> Section:
@@ -50,13 +50,15 @@ def subgroups(exhibits: Exhibits) -> Section:
             grid.add(line["level"], *_counts(line), *cells, style="indented")
             _, *cells = (own for metric in CONTRASTED for own in _with_gap(line, metric))
             gaps.add(line["level"], *cells, style="indented")
-    note = f"{INTERVALS} A subgroup with under {LEAST_EVENTS} events has no estimate."
+    note = (
+        f"{intervals_note(exhibits)} A subgroup with under {LEAST_EVENTS} events has no estimate."
+    )
     caption = "The stack’s performance by subgroup."
     shown = exhibits.table(
-        "subgroups", caption, grid, "main", paragraph(note, missing_intervals(exhibits))
+        "subgroups", caption, grid, "main", paragraph(note, slope_note(exhibits))
     )
-    caption = "Discrimination and calibration by subgroup, with 95% confidence intervals. Dotted "
-    caption += "lines mark the overall ROC-AUC, and as many events as were expected."
+    caption = "Discrimination and calibration by subgroup. Any bars are 95% confidence intervals. "
+    caption += "Dotted lines mark the overall ROC-AUC, and as many events as were expected."
     figure = exhibits.figure("subgroups", caption, "main", is_wide=True)
     note += " Differences are from the level with most events, and allow for no multiplicity."
     contrasts = exhibits.table(

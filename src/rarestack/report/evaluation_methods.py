@@ -10,7 +10,12 @@ from rarestack.report.headline import about_evidence, evidence_words
 
 def evaluation_methods(exhibits: Exhibits) -> list[str]:
     about = about_evidence(exhibits.tables)
-    return [_measures(about), _intervals(about), _subgroups(exhibits)]
+    alike = (
+        "Two models were called about the same if the whole interval of their difference in "
+        f"ROC-AUC lay within ±{SAME_WITHIN}."
+    )
+    intervals = paragraph(_intervals(about), alike * ("verdicts" in exhibits.tables))
+    return [_measures(about), intervals, _subgroups(exhibits)]
 
 
 def _measures(about: pd.Series) -> str:
@@ -49,8 +54,6 @@ def _intervals(about: pd.Series) -> str:
         "The variance was widened, by up to 2.5 times, because each case also trained other folds."
         if about["folds"]
         else "They hold the fitted model fixed, and leave out what retraining would add.",
-        f"Two models were called about the same if the whole interval of their difference in "
-        f"ROC-AUC lay within ±{SAME_WITHIN}.",
     )
 
 

@@ -52,9 +52,10 @@ def performance(exhibits: Exhibits, zones: str) -> Section:
         "Positive predictive value (precision) against sensitivity (recall), over all thresholds.",
         "supplement",
     )
+    band = "" if about["why_no_intervals"] else " with its pointwise 95% band"
     calibration = figure(
         "calibration",
-        "Calibration of the stack: a smooth curve with its pointwise 95% band, and the observed "
+        f"Calibration of the stack: a smooth curve{band}, and the observed "
         "rate in bands of risk. Below, the predicted risks of those with and without the event.",
         "main",
     )
@@ -106,10 +107,10 @@ def _overall(exhibits: Exhibits) -> Table:
             cells = [metric_cell(metric, headline.loc[(model, metric)]) for model in models]
             grid.add(CLINICAL_METRICS[metric], *cells, style="indented")
     note = (
-        f"{INTERVALS} {AREAS}; PR-AUC, area under the precision–recall curve. Ideal values are 1 "
-        "for observed/expected and the slope, and 0 for the intercept, log loss and Brier score."
+        f"{AREAS}; PR-AUC, area under the precision–recall curve. Ideal values are 1 for "
+        "observed/expected and the slope, and 0 for the intercept, log loss and Brier score."
     )
-    note = paragraph(note, missing_intervals(exhibits))
+    note = paragraph(intervals_note(exhibits), note, slope_note(exhibits))
     caption = f"Performance on held-out {unit_of(about_evidence(exhibits.tables))}."
     return exhibits.table("headline", caption, grid, "main", note)
 
@@ -125,7 +126,7 @@ def _differences(exhibits: Exhibits) -> Table | None:
             for metric, form in {"roc_auc": ".3f", "pr_auc": ".3f", "log_loss": ".4f"}.items()
         )
         grid.add(model_name(model), roc, p_value(table.loc[(model, "roc_auc"), "p"]), pr, loss)
-    note = f"{INTERVALS} P values are for ROC-AUC. Lower log loss is better."
+    note = f"{intervals_note(exhibits)} P values are for ROC-AUC. Lower log loss is better."
     return exhibits.table("differences", "The stack minus each comparator.", grid, "main", note)
 
 
@@ -167,7 +168,11 @@ def _resampling(exhibits: Exhibits) -> Section | None:
     return Section("Resampling methods", parts)
 
 
-def missing_intervals(exhibits: Exhibits) -> str:
-    """Why an interval may be lacking."""
-    is_refitted = bool(about_evidence(exhibits.tables)["folds"])
-    return "A slope has no interval unless ROC-AUC is clearly above 0.5." * is_refitted
+def intervals_note(exhibits: Exhibits) -> str:
+    return no_intervals(about_evidence(exhibits.tables)) or INTERVALS
+
+
+def slope_note(exhibits: Exhibits) -> str:
+    about = about_evidence(exhibits.tables)
+    may_lack = bool(about["folds"]) and not about["why_no_intervals"]
+    return "A slope has no interval unless ROC-AUC is clearly above 0.5." * may_lack

@@ -109,7 +109,7 @@ def _overlap(model: Model, X: Array) -> list[str]:
 def _miscalibration(stack: pd.DataFrame) -> list[str]:
     ratios = stack.loc[["observed_expected", "calibration_slope"]]
     is_off = ((ratios["low"] > 1) | (ratios["high"] < 1)) & ((ratios["value"] - 1).abs() > 0.1)
-    finding = "Its risks are miscalibrated here. `rarestack recalibrate` can fit them to this site."
+    finding = "Its risks are miscalibrated here. “rarestack recalibrate” can fit them to this site."
     return [finding] if is_off.any() and stack.loc["roc_auc", "low"] > 0.5 else []
 
 
