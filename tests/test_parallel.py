@@ -10,7 +10,7 @@ from rarestack.core.parallel import compute_on, run_here, run_in_processes
 
 @pytest.fixture
 def four_cores(monkeypatch):
-    monkeypatch.setattr(parallel, "effective_n_jobs", lambda asked: 4 if asked < 0 else asked)
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 4)
 
 
 def test_a_fifth_fold_does_not_wait_for_a_fourth_core(four_cores):

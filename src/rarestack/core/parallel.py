@@ -16,7 +16,7 @@ from operator import call
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from rarestack.core.arrays import Array
@@ -73,7 +73,7 @@ def run_in_processes(
     function: Callable[..., T], tasks: list[tuple[Any, ...]], title: str
 ) -> list[T]:
     """Like `run_anywhere`, for long tasks with much Python in them, which threads take in turns."""
-    workers = min(len(tasks), effective_n_jobs(_threads.get()))
+    workers = min(len(tasks), _cores())
     if workers < 2 or _scheduler.get() or _inside_task.get():
         return run_anywhere(function, tasks, title)
     with parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, max_nbytes=None):
@@ -114,11 +114,17 @@ def _stream_here(function: Callable[..., T], tasks: list[tuple[Any, ...]]) -> It
             yield from pool.imap(lambda task: _as_task(function, *task), tasks)
 
 
+def _cores() -> int:
+    """As in scikit-learn, -1 asks for all, and -2 for all but one."""
+    asked = _threads.get()
+    return asked if asked > 0 else max(cpu_count() + 1 + asked, 1)
+
+
 def _thread_count(tasks: int) -> int:
     """Five folds on four cores share them, and finish sooner than if the fifth ran alone."""
     if tasks < 2:
         return 1
-    cores = min(tasks, effective_n_jobs(_threads.get()))
+    cores = min(tasks, _cores())
     is_limited = _threads.get() != ALL_CORES
     return cores if is_limited or tasks > 4 * cores else math.ceil(tasks / (tasks // cores))
 
