@@ -95,13 +95,22 @@ def study(case: Case, seed: int) -> pd.DataFrame:
             seed,
         )
     own = found.intervals[found.intervals["model"] == "stack"].set_index("metric")
-    own = own.assign(truth=pd.Series(truths), p=found.differences.set_index("metric")["p"])
+    own = own.assign(truth=with_ratios(truths), p=found.differences.set_index("metric")["p"])
     return own.assign(
         given=own["low"].notna(),
         covers=own["truth"].between(own["low"], own["high"]).where(own["low"].notna()),
         rejects=(own["p"] < 0.05).where(own["p"].notna()),
         width=own["high"] - own["low"],
     )[["given", "covers", "rejects", "width"]].astype(float)
+
+
+@np.errstate(all="ignore")  # a fit to noise may flag nobody
+def with_ratios(metrics: dict[str, float]) -> pd.Series:
+    true = pd.Series(metrics)
+    true["lr_positive"] = true["recall"] / (1 - true["specificity"])
+    true["lr_negative"] = (1 - true["recall"]) / true["specificity"]
+    true["flagged_per_event"] = 1 / true["precision"]
+    return true
 
 
 def measure(case: Case, studies: int, jobs: int = 1) -> pd.DataFrame:
