@@ -100,7 +100,7 @@ def _most_trials(scored: Scored, value: pd.Series, events: float) -> pd.Series:
 def _with_limits(table: pd.DataFrame, most_trials: pd.Series) -> pd.DataFrame:
     value, error, freedom = table[["value", "error", "freedom"]].to_numpy().T
     t, most = student(freedom), most_trials.reindex(table.index).to_numpy()
-    with np.errstate(invalid="ignore", divide="ignore"):
+    with np.errstate(all="ignore"):
         factor = np.exp(np.minimum(t * error / value, 50))
         share = value.clip(0, 1)
         trials = share * (1 - share) / error**2
