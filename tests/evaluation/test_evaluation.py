@@ -91,7 +91,15 @@ def test_roc_auc_compares_rows_of_one_fold_and_ranks_by_rank():
 )
 def test_intervals_keep_their_promise_where_it_is_hardest(case):
     table = measure(case, studies=150).loc[
-        ["roc_auc", "pr_auc", "recall", "log_loss", "observed_expected", "lr_positive", "lr_negative"]
+        [
+            "roc_auc",
+            "pr_auc",
+            "recall",
+            "log_loss",
+            "observed_expected",
+            "lr_positive",
+            "lr_negative",
+        ]
     ]
     assert (table["given"] > 0.7).all()
     assert (table["covers"] >= 0.92).all(), table
