@@ -86,6 +86,12 @@ def test_one_edited_cell_reruns_ingest(study):
     assert repro(study, "label") == {"ingest", "label"}
 
 
+def test_labelling_again_writes_the_same_bytes(study):
+    before = (study / "data/cohort/rules.joblib").read_bytes()
+    repro(study, "--force", "--single-item", "label")
+    assert (study / "data/cohort/rules.joblib").read_bytes() == before
+
+
 def test_where_work_runs_invalidates_no_result(study):
     edit_params(study, {"compute": {"scheduler": "tcp://127.0.0.1:1"}})
     assert repro(study) == {"check"}

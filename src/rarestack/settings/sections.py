@@ -56,9 +56,18 @@ Resampler = Literal["none", "smote", "smoteenn", "smote_smoteenn", "smote_smoten
 MetaFeature = Literal["probability", "logit", "entropy", "mean", "range", "differences"]
 Rule = Literal["weights", "cost", "budget", "recall"]
 
+_GIVEN = "__pydantic_fields_set__"
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """A set pickles in another order in each process, which DVC would take for a change."""
+        return super().__getstate__() | {_GIVEN: sorted(self.model_fields_set)}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        super().__setstate__(state | {_GIVEN: set(state[_GIVEN])})
 
 
 class Simulation(Section):
